@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(accel VERSION 0.1.0 DESCRIPTION "An array language embedded in C++20" LANGUAGES C CXX)
+
+option(ACCEL_BUILD_TESTS "Build the nofib test suite" ${PROJECT_IS_TOP_LEVEL})
+option(ACCEL_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(ACCEL_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(ACCEL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+
+include(cmake/Targets.cmake)
+include(cmake/Embed.cmake)
+find_package(Threads REQUIRED)
+
+add_library(accel SHARED)
+add_library(accel::accel ALIAS accel)
+accel_configure_target(accel)
+target_compile_features(accel PUBLIC cxx_std_20)
+target_include_directories(accel PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src backends)
+target_link_libraries(accel PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
+
+add_subdirectory(src)
+add_subdirectory(backends)
+
+if(ACCEL_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(nofib)
+endif()
+if(ACCEL_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(ACCEL_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()

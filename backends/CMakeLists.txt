@@ -1,0 +1,4 @@
+accel_add_folder(accel)
+add_subdirectory(interpreter)
+add_subdirectory(cuda)
+add_subdirectory(cpu)

@@ -1,0 +1,5 @@
+add_subdirectory(ir)
+add_subdirectory(front)
+add_subdirectory(passes)
+add_subdirectory(runtime)
+add_subdirectory(codegen)

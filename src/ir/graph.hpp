@@ -1,0 +1,84 @@
+// The program as passes and backends see it: a list of nodes in which operands come before their users.
+#pragma once
+
+#include <accel/detail/op.hpp>
+#include <accel/detail/primitive.hpp>
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace accel::ir {
+
+using detail::Bits;
+using detail::Op;
+using detail::Type;
+
+/// A node's position in its graph.
+using Id = std::uint32_t;
+using Ids = std::vector<Id>;
+inline constexpr Id no_id = ~Id{0};
+
+/// As op.hpp describes, except for `imm` of these: a literal or an argument holds its position among the run's scalars,
+/// an input its position among the run's input leaves, and a fault or a require its position among the sites.
+struct Node {
+  Op op = Op::constant;
+  Type type = Type::none;
+  bool is_array = false;
+  std::uint64_t imm = 0;
+  Ids operands;
+
+  bool operator==(const Node&) const = default;
+};
+
+std::size_t hash_of(const Node& node);
+
+class Graph {
+ public:
+  /// Appends the node as it is. References to other nodes stay valid.
+  Id add(Node node);
+
+  const Node& operator[](Id id) const { return nodes_[id]; }
+  [[nodiscard]] Id size() const { return static_cast<Id>(nodes_.size()); }
+  bool operator==(const Graph& other) const { return nodes_ == other.nodes_; }
+
+  /// The binders whose variables the node uses from outside itself, in rising order.
+  [[nodiscard]] const Ids& free_binders(Id id) const { return binder_sets_[free_[id]]; }
+  [[nodiscard]] bool is_closed(Id id) const { return free_[id] == 0; }
+  [[nodiscard]] bool depends_on(Id id, Id binder) const;
+
+  /// The bits of a constant, or nothing for any other node.
+  [[nodiscard]] std::optional<Bits> constant(Id id) const;
+  /// The same for an i64.
+  [[nodiscard]] std::optional<Int> integer(Id id) const;
+
+  [[nodiscard]] Id binder_of(Id lambda) const { return nodes_[lambda].operands[0]; }
+  [[nodiscard]] std::span<const Id> results_of(Id lambda) const { return std::span(nodes_[lambda].operands).subspan(1); }
+
+ private:
+  std::uint32_t intern(Ids binders);
+
+  std::deque<Node> nodes_;
+  std::vector<std::uint32_t> free_;
+  std::deque<Ids> binder_sets_{Ids{}};
+  std::map<Ids, std::uint32_t> set_numbers_;
+};
+
+/// The nodes that `roots` reach, operands first and from left to right. A node for which `enter` is false is listed
+/// without its operands.
+Ids reachable(const Graph& graph, std::span<const Id> roots, const std::function<bool(Id)>& enter = nullptr);
+
+/// The size of an array, where the graph says; else `no_id`.
+Id array_size(const Graph& graph, Id array);
+
+/// Whether 0 <= index < extent follows from the ranges of index variables alone, whatever guards the index.
+bool provably_within(const Graph& graph, Id index, Id extent);
+
+const char* name_of(Op op);
+const char* name_of(Type type);
+
+}  // namespace accel::ir

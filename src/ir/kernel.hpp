@@ -1,0 +1,153 @@
+// One fused pass over data, as a compiled backend receives it: a skeleton with scalar code in its slots.
+//
+// The graph holds scalar operations, index arithmetic, `select`, `fault`, `read` and `iterate`, over `constant`,
+// `argument` (imm: its position among the launch's scalars), `input` (imm: among its input buffers) and the variables
+// that the skeleton names. Every variable is a node of its own, even where nothing uses it.
+//
+// Extents are constants or arguments, and a kernel is launched only if it has something to write. The exception is an
+// `Extent` whose `actual` differs from its `bound`.
+//
+// Output k is buffer k of the launch. In a MapKernel it may be the same memory as an input that is read only at the
+// element being written; nothing else overlaps.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "ir/graph.hpp"
+
+namespace accel::ir {
+
+/// A length that the host may know only a bound for.
+struct Extent {
+  Id bound = no_id;   ///< A constant or an argument.
+  Id actual = no_id;  ///< `bound` itself, or scalar code with no variables or faults that gives 0..bound.
+};
+
+/// An associative operator on k leaves. It may be given only real elements and its own results.
+struct Combiner {
+  Ids left, right;  ///< Variables.
+  Ids results;
+  bool commutes = false;
+  /// If each result is one of add, multiply, min, max, fmin, fmax, bit_and, bit_or and bit_xor on its own two
+  /// variables, those operations; else empty.
+  std::vector<Op> primitives;
+};
+
+/// outputs[k][index] = values[k].
+struct MapKernel {
+  Extent size;
+  Id index = no_id;
+  Ids values;
+};
+
+/// A map over a row-major grid whose elements read their neighbours.
+struct StencilKernel {
+  Ids extents;
+  Ids indices;  ///< A variable for each axis.
+  Ids values;
+  /// The same values with no boundary rule, right wherever before[a] <= indices[a] < extents[a] - after[a] on each axis.
+  Ids interior;
+  std::vector<Int> before, after;
+};
+
+/// Combines `elements` over `position` in order, giving `totals`: zeros if there is no element.
+struct Reduction {
+  Id position = no_id;
+  Ids elements;
+  Combiner combiner;
+  Ids totals;  ///< Variables.
+};
+
+/// For each row, a reduction over `length`; then outputs[k][row] = values[k], from `row` and the totals. How `row` and
+/// `position` reach memory tells a fold of rows from one of columns or of all pairs.
+struct FoldKernel {
+  Id rows = no_id;
+  Id row = no_id;
+  Extent length;
+  Reduction reduction;
+  Ids values;
+};
+
+/// For each row, reductions over `length` that may use the totals of earlier ones; then
+/// outputs[k][row * length + position] = values[k], or without `position`, outputs[k][row] = values[k].
+/// Only launched for rows that are short or many, so that no row needs sharing between blocks or threads.
+struct RowKernel {
+  Id rows = no_id;
+  Id row = no_id;
+  Id length = no_id;
+  std::vector<Reduction> stages;
+  Id position = no_id;  ///< `no_id` if there is one output element for each row.
+  Ids values;
+};
+
+/// Op::scan of `elements`; then outputs[k][index] = values[k], from `index`, `inclusive` and `preceding`.
+struct ScanKernel {
+  Extent size;
+  Id length = no_id;  ///< `no_id` if the whole array is one line.
+  Id stride = no_id;  ///< `no_id` for 1.
+  bool from_right = false;
+  Id index = no_id;
+  Id restart = no_id;  ///< `no_id` for never.
+  Ids elements;
+  Combiner combiner;
+  Ids inclusive, preceding;  ///< Variables. `preceding` may hold anything where a run starts.
+  Ids values;
+};
+
+/// Where `sent`, outputs[..][target] = combiner(what is there, values), atomically over all leaves. The outputs already
+/// hold the defaults. It is launched even with no bins, as `sent` may fault.
+struct PermuteKernel {
+  Extent size;
+  Id bins = no_id;
+  Id index = no_id;
+  Id sent = no_id;
+  Id target = no_id;
+  Ids values;
+  std::optional<Combiner> combiner;  ///< Commutes. With none, the one leaf, of at most 8 bytes, is overwritten.
+};
+
+/// Packs the `values` of the elements with `keep` into the outputs; the last output is one i64, their count.
+struct FilterKernel {
+  Extent size;
+  Id index = no_id;
+  Id keep = no_id;
+  Ids values;
+};
+
+/// Op::reduce_segments over `size` elements; then outputs[k][segment] = values[k], from `segment` and the totals.
+struct SegmentKernel {
+  Id size = no_id;
+  Id segments = no_id;
+  Id segment = no_id;
+  Id offsets = no_id;  ///< An input of i64.
+  Reduction reduction;
+  Ids values;
+};
+
+/// Op::sort of input 0, with the other inputs as payloads, into the outputs in the same order.
+struct SortKernel {
+  Id size = no_id;
+};
+
+using Skeleton = std::variant<MapKernel, StencilKernel, FoldKernel, RowKernel, ScanKernel, PermuteKernel, FilterKernel,
+                              SegmentKernel, SortKernel>;
+
+struct Kernel {
+  Graph graph;
+  Skeleton skeleton;
+  std::vector<Type> scalars, inputs, outputs;
+  bool fast_math = false;
+  /// The run can fail here or earlier, so a loop may be fed dummy values and has to look now and then for a failure.
+  bool loops_poll = false;
+};
+
+/// "map", "stencil", "fold" and so on.
+const char* skeleton_name(const Kernel& kernel);
+
+/// Readable, and complete: kernels with the same text do the same.
+std::string to_text(const Kernel& kernel);
+
+}  // namespace accel::ir

@@ -1,0 +1,60 @@
+// A traced program, split into its structure, which keys the caches, and the values of one run.
+#pragma once
+
+#include <accel/detail/runtime.hpp>
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "ir/graph.hpp"
+#include "ir/site.hpp"
+
+namespace accel::ir {
+
+struct Output {
+  Ids extents;
+  Id size = no_id;  ///< May carry checks of its own, so it is evaluated too. A leaf may be longer than this.
+  Ids leaves;
+
+  bool operator==(const Output&) const = default;
+};
+
+struct Program {
+  Graph graph;
+  std::vector<Output> outputs;
+  std::vector<bool> bakeable;  ///< For each scalar: whether it may be compiled in until it is seen to vary.
+
+  bool operator==(const Program&) const = default;
+  [[nodiscard]] Ids roots() const;
+};
+
+struct InputLeaf {
+  detail::ArrayHandle array;
+  std::size_t leaf = 0;
+};
+
+struct Sites {
+  std::vector<Site> of_faults;          ///< By the `imm` of a fault or a require.
+  std::vector<std::pair<Id, Site>> of_operations;  ///< Of array nodes, in rising order.
+};
+
+struct Bindings {
+  std::vector<Bits> scalars;
+  std::vector<InputLeaf> inputs;
+  std::shared_ptr<const Sites> sites;
+};
+
+struct Imported {
+  Program program;
+  Bindings bindings;
+  Ids placeholders;  ///< The node of each placeholder that was asked for, or `no_id` if the program does not use it.
+};
+
+/// Flattens traced terms. Throws ProgramError for an expression that has escaped from its function.
+Imported import_terms(std::span<const detail::ArrayTerm> results, std::span<const detail::Term> placeholders = {});
+
+/// Throws ProgramError, saying how to rewrite it, for array work other than `generate` inside scalar code.
+void check_nesting(const Program& program, const Sites& sites);
+
+}  // namespace accel::ir

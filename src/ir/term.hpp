@@ -1,0 +1,57 @@
+// The program as the front end traces it: shared, immutable nodes, and the factories that make them.
+#pragma once
+
+#include <accel/detail/op.hpp>
+#include <accel/detail/primitive.hpp>
+#include <accel/detail/term.hpp>
+
+#include <memory>
+#include <vector>
+
+#include "ir/site.hpp"
+
+namespace accel::detail {
+
+class ArrayData;
+
+struct TermNode {
+  Op op = Op::constant;
+  Type type = Type::none;
+  bool is_array = false;
+  std::uint64_t imm = 0;
+  Bits value = 0;  ///< Of a literal or an argument.
+  std::vector<Term> operands;
+  std::unique_ptr<const ir::Site> site;
+  /// Makes an input leaf `imm`, or an argument extent `imm`, of this array. Null for a placeholder.
+  std::shared_ptr<ArrayData> source;
+
+  TermNode() = default;
+  TermNode(const TermNode&) = delete;
+  TermNode& operator=(const TermNode&) = delete;
+  /// Frees a chain of any length without recursion.
+  ~TermNode();
+};
+
+}  // namespace accel::detail
+
+namespace accel::ir {
+
+using detail::Bits;
+using detail::Op;
+using detail::Term;
+using detail::Type;
+
+/// A node that is no array: a scalar of `type`, or with `Type::none` a lambda, a tuple or a node with several results.
+Term make_term(Op op, Type type, std::vector<Term> operands, std::uint64_t imm = 0);
+/// The same with a site: a fault, a require, or the array node of a named operation.
+Term make_term(Op op, Type type, std::vector<Term> operands, Site site, std::uint64_t imm = 0);
+/// A `result` or a `parameter` that is an array of `type`.
+Term make_array_term(Op op, Type type, std::vector<Term> operands, std::uint64_t imm);
+
+Term make_constant(Type type, Bits bits);
+/// `bakeable` is for numbers that the user wrote as integers, whatever `type` they have been given.
+Term make_literal(Type type, Bits bits, bool bakeable);
+/// Distinct from every other binder; use each for one lambda.
+Term make_binder();
+
+}  // namespace accel::ir

@@ -1,0 +1,102 @@
+// What a compiled backend provides: memory, kernels, library calls and one in-order queue. All of it is thread-safe,
+// except that one thread at a time uses a Run.
+#pragma once
+
+#include <accel/detail/op.hpp>
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "ir/kernel.hpp"
+#include "ir/site.hpp"
+#include "runtime/buffer.hpp"
+
+namespace accel::runtime {
+
+/// The first fault of a run.
+struct FaultRecord {
+  std::uint32_t launch = 0;  ///< `Launch::tag`.
+  std::uint32_t site = 0;    ///< The `imm` of the fault in the kernel's graph.
+  std::array<Int, ir::max_fault_values> values{};
+};
+
+/// Memory that counts towards the backend's totals and limit. Throws OutOfMemory.
+using Allocator = std::function<BufferPtr(std::size_t bytes)>;
+
+struct Launch {
+  std::uint32_t tag = 0;
+  std::span<const ir::Bits> scalars;
+  std::span<void* const> inputs;  ///< Each aligned at least to its element.
+  std::span<void* const> outputs;
+};
+
+struct FftCall {
+  detail::FftKind kind = detail::FftKind::forward;
+  ir::Type complex_type = ir::Type::c64;
+  Int batch = 0;
+  std::span<const Int> extents;  ///< As Op::fft has them; like `batch`, all positive.
+  const void* input = nullptr;   ///< Must be left as it is.
+  void* output = nullptr;
+};
+
+struct MatmulCall {
+  ir::Type type = ir::Type::f32;
+  Int batch = 0, m = 0, n = 0, k = 0;  ///< Only `k` may be 0.
+  const void* a = nullptr;
+  const void* b = nullptr;
+  void* output = nullptr;
+};
+
+/// A kernel made ready for one device. It compiles each variant when a launch first needs it.
+class Routine {
+ public:
+  virtual ~Routine() = default;
+  /// The generated text of its most general variant. Compiles nothing.
+  [[nodiscard]] virtual std::string source() const = 0;
+  /// Compiles the variant that these scalars need, given aligned buffers; lets several kernels compile at once.
+  virtual void warm_up(std::span<const ir::Bits> scalars) const = 0;
+};
+
+/// The work of one program, with an error record of its own. It may be dropped before that work has finished.
+class Run {
+ public:
+  virtual ~Run() = default;
+  virtual void launch(const Routine& routine, const Launch& launch) = 0;
+  virtual void fft(const FftCall& call) = 0;
+  virtual void matmul(const MatmulCall& call) = 0;
+
+  /// Marks the end of the work that `ready` and `wait` look at. More work, and another mark, may follow.
+  virtual void mark() = 0;
+  virtual bool ready() = 0;
+  virtual std::optional<FaultRecord> wait() = 0;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  /// Whether kernels use host memory as it is, so that nothing is uploaded or downloaded.
+  [[nodiscard]] virtual bool uses_host_memory() const = 0;
+  /// Pooled and uninitialised; `bytes` may be 0. Throws OutOfMemory.
+  virtual BufferPtr allocate(std::size_t bytes) = 0;
+  /// Ordered with all other work. `source` may change once this returns.
+  virtual void upload(void* destination, const void* source, std::size_t bytes) = 0;
+  /// Ordered with all other work, and waits.
+  virtual void download(void* destination, const void* source, std::size_t bytes) = 0;
+
+  virtual std::shared_ptr<const Routine> prepare(std::shared_ptr<const ir::Kernel> kernel) = 0;
+  /// `scratch` provides the run's temporary memory. Without `can_fault`, no kernel of the run has a fault or polls.
+  virtual std::unique_ptr<Run> begin(Allocator scratch, bool can_fault) = 0;
+
+  /// The device counts its compilations and launches; the runtime counts the rest.
+  Counters& counters() { return counters_; }
+
+ private:
+  Counters counters_;
+};
+
+}  // namespace accel::runtime
