@@ -1,0 +1,146 @@
+// All the CUDA builtins and inline PTX that kernels use. Each has a twin in emulator/intrinsics.cuh, and basics.cuh
+// extends them to any type.
+#pragma once
+
+#define ACCEL_DEVICE __device__ __forceinline__
+#define ACCEL_UNROLL _Pragma("unroll")
+#define ACCEL_NO_UNROLL _Pragma("unroll 1")
+
+// ACCEL_KERNEL(name, most threads in a block, fewest resident blocks, extras...) { body }. The body sees `a`, the
+// Parameters, and `sink`, the FaultSink. Each extra is an i64 or a pointer.
+#define ACCEL_KERNEL(name, threads, blocks, ...)                \
+  extern "C" __global__ void __launch_bounds__(threads, blocks) \
+      ACCEL_ENTRY(name)(ACCEL_PARAMETERS a, const FaultSink sink, ##__VA_ARGS__)
+
+// ACCEL_SHARED(name, type), in any function: one uninitialised object for each block. The type may be an array.
+#define ACCEL_SHARED(name, ...) __shared__ __align__(16) Same<__VA_ARGS__> name
+
+template <class T>
+using Same = T;
+
+struct alignas(16) u128 {
+  u64 low, high;
+};
+
+constexpr int warp_size = 32;
+constexpr u32 all_lanes = 0xffffffffu;
+
+/// Grid::dynamic_shared bytes, aligned to 16.
+ACCEL_DEVICE u8* dynamic_shared() {
+  extern __shared__ __align__(16) u8 dynamic_shared_bytes[];
+  return dynamic_shared_bytes;
+}
+
+ACCEL_DEVICE void copy_bytes(void* to, const void* from, int bytes) { memcpy(to, from, bytes); }
+
+ACCEL_DEVICE int thread_index() { return threadIdx.x; }
+ACCEL_DEVICE int block_threads() { return blockDim.x; }
+ACCEL_DEVICE i64 block_index() { return blockIdx.x; }
+ACCEL_DEVICE int block_index_y() { return blockIdx.y; }
+ACCEL_DEVICE int block_index_z() { return blockIdx.z; }
+ACCEL_DEVICE i64 grid_blocks() { return gridDim.x; }
+ACCEL_DEVICE int grid_blocks_y() { return gridDim.y; }
+ACCEL_DEVICE int grid_blocks_z() { return gridDim.z; }
+
+ACCEL_DEVICE void sync_block() { __syncthreads(); }
+/// A barrier that also counts the threads whose flag holds.
+ACCEL_DEVICE int sync_block_count(bool flag) { return __syncthreads_count(flag); }
+ACCEL_DEVICE void sync_warp(u32 lanes = all_lanes) { __syncwarp(lanes); }
+ACCEL_DEVICE void fence_block() { __threadfence_block(); }
+ACCEL_DEVICE void fence_device() { __threadfence(); }
+ACCEL_DEVICE void fence_system() { __threadfence_system(); }
+/// Every loop that waits for another thread must call this: it is where the emulator lets that thread run.
+ACCEL_DEVICE void spin_pause(u32 nanoseconds = 0) {
+  if (nanoseconds > 0) __nanosleep(nanoseconds);
+}
+
+// Every lane in `lanes` must make the same call. A shuffle from beyond the warp gives the lane its own word.
+ACCEL_DEVICE u32 shuffle_word(u32 word, int lane, u32 lanes) { return __shfl_sync(lanes, word, lane); }
+ACCEL_DEVICE u32 shuffle_word_up(u32 word, int by, u32 lanes) { return __shfl_up_sync(lanes, word, by); }
+ACCEL_DEVICE u32 shuffle_word_down(u32 word, int by, u32 lanes) { return __shfl_down_sync(lanes, word, by); }
+ACCEL_DEVICE u32 shuffle_word_xor(u32 word, int by, u32 lanes) { return __shfl_xor_sync(lanes, word, by); }
+ACCEL_DEVICE u32 ballot(bool flag, u32 lanes = all_lanes) { return __ballot_sync(lanes, flag); }
+ACCEL_DEVICE bool warp_any(bool flag, u32 lanes = all_lanes) { return __any_sync(lanes, flag); }
+ACCEL_DEVICE bool warp_all(bool flag, u32 lanes = all_lanes) { return __all_sync(lanes, flag); }
+/// The lanes that hold the same value as this one.
+ACCEL_DEVICE u32 match_any(u32 value, u32 lanes = all_lanes) { return __match_any_sync(lanes, value); }
+ACCEL_DEVICE u32 match_any(u64 value, u32 lanes = all_lanes) { return __match_any_sync(lanes, value); }
+
+ACCEL_DEVICE int count_lanes(u32 lanes) { return __popc(lanes); }
+/// -1 if there is none.
+ACCEL_DEVICE int first_lane(u32 lanes) { return __ffs(lanes) - 1; }
+ACCEL_DEVICE int last_lane(u32 lanes) { return 31 - __clz(lanes); }
+
+// Relaxed, on global or shared memory; each returns the old value. On global memory, f32 addition flushes subnormals.
+#define ACCEL_ATOMIC(name, builtin, T, Native) \
+  ACCEL_DEVICE T name(T* target, T value) { return T(builtin(reinterpret_cast<Native*>(target), Native(value))); }
+#define ACCEL_INTEGER_ATOMIC(name, builtin, Wide)  \
+  ACCEL_ATOMIC(name, builtin, i32, int)            \
+  ACCEL_ATOMIC(name, builtin, u32, unsigned)       \
+  ACCEL_ATOMIC(name, builtin, i64, Wide long long) \
+  ACCEL_ATOMIC(name, builtin, u64, unsigned long long)
+ACCEL_INTEGER_ATOMIC(atomic_add, atomicAdd, unsigned)
+ACCEL_INTEGER_ATOMIC(atomic_min, atomicMin, signed)
+ACCEL_INTEGER_ATOMIC(atomic_max, atomicMax, signed)
+ACCEL_INTEGER_ATOMIC(atomic_and, atomicAnd, unsigned)
+ACCEL_INTEGER_ATOMIC(atomic_or, atomicOr, unsigned)
+ACCEL_INTEGER_ATOMIC(atomic_xor, atomicXor, unsigned)
+ACCEL_INTEGER_ATOMIC(atomic_exchange, atomicExch, unsigned)
+ACCEL_ATOMIC(atomic_add, atomicAdd, f32, float)
+ACCEL_ATOMIC(atomic_add, atomicAdd, f64, double)
+/// Adds 1, or goes back to 0 from `last`: a ticket counter that resets itself.
+ACCEL_DEVICE u32 atomic_increment(u32* target, u32 last) { return atomicInc(target, last); }
+ACCEL_DEVICE u16 atomic_cas(u16* target, u16 expected, u16 value) { return atomicCAS(target, expected, value); }
+ACCEL_DEVICE u32 atomic_cas(u32* target, u32 expected, u32 value) { return atomicCAS(target, expected, value); }
+ACCEL_DEVICE u64 atomic_cas(u64* target, u64 expected, u64 value) {
+  return atomicCAS(reinterpret_cast<unsigned long long*>(target), expected, value);
+}
+
+// One access of u8, u16, u32, u64 or u128, aligned to its size. basics.cuh says what each kind is for.
+#define ACCEL_LOAD_AS(name, instruction, T, Register, letter, ...)                       \
+  ACCEL_DEVICE T name(const T* from) {                                                   \
+    Register word;                                                                       \
+    asm volatile(instruction " %0, [%1];" : "=" letter(word) : "l"(from) : __VA_ARGS__); \
+    return T(word);                                                                      \
+  }
+#define ACCEL_LOAD(name, instruction, ...)                                                                           \
+  ACCEL_LOAD_AS(name, instruction ".u8", u8, u32, "r", __VA_ARGS__)                                                  \
+  ACCEL_LOAD_AS(name, instruction ".u16", u16, u16, "h", __VA_ARGS__)                                                \
+  ACCEL_LOAD_AS(name, instruction ".u32", u32, u32, "r", __VA_ARGS__)                                                \
+  ACCEL_LOAD_AS(name, instruction ".u64", u64, u64, "l", __VA_ARGS__)                                                \
+  ACCEL_DEVICE u128 name(const u128* from) {                                                                         \
+    u128 word;                                                                                                       \
+    asm volatile(instruction ".v2.u64 {%0, %1}, [%2];" : "=l"(word.low), "=l"(word.high) : "l"(from) : __VA_ARGS__); \
+    return word;                                                                                                     \
+  }
+#define ACCEL_STORE_AS(name, instruction, T, Register, letter)                             \
+  ACCEL_DEVICE void name(T* to, T word) {                                                  \
+    asm volatile(instruction " [%0], %1;" : : "l"(to), letter(Register(word)) : "memory"); \
+  }
+#define ACCEL_STORE(name, instruction)                                                                         \
+  ACCEL_STORE_AS(name, instruction ".u8", u8, u32, "r")                                                        \
+  ACCEL_STORE_AS(name, instruction ".u16", u16, u16, "h")                                                      \
+  ACCEL_STORE_AS(name, instruction ".u32", u32, u32, "r")                                                      \
+  ACCEL_STORE_AS(name, instruction ".u64", u64, u64, "l")                                                      \
+  ACCEL_DEVICE void name(u128* to, u128 word) {                                                                \
+    asm volatile(instruction ".v2.u64 [%0], {%1, %2};" : : "l"(to), "l"(word.low), "l"(word.high) : "memory"); \
+  }
+ACCEL_LOAD(load_word_read_only, "ld.global.nc")
+ACCEL_LOAD(load_word_streaming, "ld.global.cs")
+ACCEL_LOAD(load_word_volatile, "ld.volatile", "memory")
+ACCEL_LOAD(load_word_acquire, "ld.acquire.gpu", "memory")
+ACCEL_STORE(store_word_streaming, "st.global.cs")
+ACCEL_STORE(store_word_volatile, "st.volatile")
+ACCEL_STORE(store_word_release, "st.release.gpu")
+
+template <class W>
+ACCEL_DEVICE W load_word(const W* from) {
+  return *from;
+}
+template <class W>
+ACCEL_DEVICE void store_word(W* to, W word) {
+  *to = word;
+}
+
+/// Asks for the line that holds a byte of global memory.
+ACCEL_DEVICE void prefetch_l2(const void* address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }

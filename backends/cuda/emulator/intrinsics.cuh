@@ -1,0 +1,161 @@
+// The emulator's twin of device/intrinsics.cuh, which documents each name. Threads are fibres that change over only
+// inside calls to the Machine, so plain accesses are atomic.
+#pragma once
+
+#include "machine.hpp"
+
+extern "C" {
+__attribute__((visibility("default"))) const accel::cuda::emulator::Machine* accel_machine;
+}
+
+#define ACCEL_DEVICE inline
+#define ACCEL_UNROLL
+#define ACCEL_NO_UNROLL
+
+namespace emulated {
+
+using accel::cuda::emulator::WarpOp;
+
+template <class T>
+struct Argument {
+  static constexpr unsigned long bytes = sizeof(T);
+  static T take(const unsigned char*& next) { return *reinterpret_cast<const T*>((next += bytes) - bytes); }
+};
+template <class T>
+struct Argument<const T&> {
+  static constexpr unsigned long bytes = sizeof(T*);
+  static const T& take(const unsigned char*& next) { return *Argument<const T*>::take(next); }
+};
+
+template <auto kernel>
+struct Call;
+template <class... Arguments, void (*kernel)(Arguments...)>
+struct Call<kernel> {
+  static_assert(((Argument<Arguments>::bytes % 8 == 0) && ...), "a kernel's extras are i64 or pointers");
+  static constexpr unsigned long bytes = (Argument<Arguments>::bytes + ...);
+  explicit Call(Arguments... arguments) { kernel(arguments...); }
+  // Braces take the arguments in order.
+  static void run(const unsigned char* next) { Call{Argument<Arguments>::take(next)...}; }
+};
+
+}  // namespace emulated
+
+#define ACCEL_KERNEL(name, threads, blocks, ...)                                                          \
+  static void name##_body(ACCEL_PARAMETERS, FaultSink, ##__VA_ARGS__);                                    \
+  extern "C" __attribute__((visibility("default"))) const accel::cuda::emulator::Entry ACCEL_ENTRY(name){ \
+      emulated::Call<name##_body>::run, emulated::Call<name##_body>::bytes, threads};                     \
+  static void name##_body(ACCEL_PARAMETERS a, const FaultSink sink, ##__VA_ARGS__)
+
+#define ACCEL_SHARED(name, ...) \
+  static char name##_key;       \
+  Same<__VA_ARGS__>& name = *static_cast<Same<__VA_ARGS__>*>(accel_machine->shared(&name##_key, sizeof(__VA_ARGS__)))
+
+template <class T>
+using Same = T;
+
+struct alignas(16) u128 {
+  u64 low, high;
+};
+
+constexpr int warp_size = 32;
+constexpr u32 all_lanes = 0xffffffffu;
+
+inline u8* dynamic_shared() { return accel_machine->dynamic_shared; }
+
+#define copy_bytes __builtin_memcpy
+
+inline int thread_index() { return accel_machine->thread; }
+inline int block_threads() { return accel_machine->threads; }
+inline i64 block_index() { return accel_machine->block[0]; }
+inline int block_index_y() { return accel_machine->block[1]; }
+inline int block_index_z() { return accel_machine->block[2]; }
+inline i64 grid_blocks() { return accel_machine->blocks[0]; }
+inline int grid_blocks_y() { return accel_machine->blocks[1]; }
+inline int grid_blocks_z() { return accel_machine->blocks[2]; }
+
+inline void sync_block() { accel_machine->sync_block(false); }
+inline int sync_block_count(bool flag) { return accel_machine->sync_block(flag); }
+inline void sync_warp(u32 lanes = all_lanes) { accel_machine->warp(emulated::WarpOp::sync, lanes, 0, 0); }
+inline void fence_block() { accel_machine->may_yield(); }
+inline void fence_device() { accel_machine->may_yield(); }
+inline void fence_system() { accel_machine->may_yield(); }
+inline void spin_pause(u32 = 0) { accel_machine->yield(); }
+
+inline u32 shuffle_word(u32 word, int lane, u32 lanes) {
+  return accel_machine->warp(emulated::WarpOp::shuffle, lanes, word, lane & 31);
+}
+inline u32 shuffle_word_up(u32 word, int by, u32 lanes) {
+  return accel_machine->warp(emulated::WarpOp::shuffle, lanes, word, (accel_machine->thread & 31) - (by & 31));
+}
+inline u32 shuffle_word_down(u32 word, int by, u32 lanes) {
+  return accel_machine->warp(emulated::WarpOp::shuffle, lanes, word, (accel_machine->thread & 31) + (by & 31));
+}
+inline u32 shuffle_word_xor(u32 word, int by, u32 lanes) {
+  return accel_machine->warp(emulated::WarpOp::shuffle, lanes, word, (accel_machine->thread ^ by) & 31);
+}
+inline u32 ballot(bool flag, u32 lanes = all_lanes) {
+  return accel_machine->warp(emulated::WarpOp::ballot, lanes, flag, 0);
+}
+inline bool warp_any(bool flag, u32 lanes = all_lanes) { return ballot(flag, lanes) != 0; }
+inline bool warp_all(bool flag, u32 lanes = all_lanes) { return ballot(!flag, lanes) == 0; }
+inline u32 match_any(u64 value, u32 lanes = all_lanes) {
+  return accel_machine->warp(emulated::WarpOp::match, lanes, value, 0);
+}
+inline u32 match_any(u32 value, u32 lanes = all_lanes) { return match_any(u64(value), lanes); }
+
+inline int count_lanes(u32 lanes) { return __builtin_popcount(lanes); }
+inline int first_lane(u32 lanes) { return __builtin_ffs(int(lanes)) - 1; }
+inline int last_lane(u32 lanes) { return lanes == 0 ? -1 : 31 - __builtin_clz(lanes); }
+
+#define ACCEL_CHECK_ALIGNED(address)                                    \
+  if (reinterpret_cast<unsigned long>(address) % sizeof(*address) != 0) \
+  accel_machine->misaligned(address, sizeof(*address))
+
+#define ACCEL_ATOMIC(name, floats, result, ...)                                                          \
+  template <class T>                                                                                     \
+  T name(T* target, ##__VA_ARGS__, decltype(T()) value) {                                                \
+    static_assert(floats || T(0.5) == 0, "the hardware has this atomic only for integers");              \
+    static_assert(sizeof(T) >= 4 || sizeof(#__VA_ARGS__) > 1, "the hardware has no such narrow atomic"); \
+    ACCEL_CHECK_ALIGNED(target);                                                                         \
+    accel_machine->may_yield();                                                                          \
+    const T old = *target;                                                                               \
+    *target = result;                                                                                    \
+    return old;                                                                                          \
+  }
+ACCEL_ATOMIC(atomic_add, true, old + value)
+ACCEL_ATOMIC(atomic_min, false, value < old ? value : old)
+ACCEL_ATOMIC(atomic_max, false, value > old ? value : old)
+ACCEL_ATOMIC(atomic_and, false, (old & value))
+ACCEL_ATOMIC(atomic_or, false, old | value)
+ACCEL_ATOMIC(atomic_xor, false, old ^ value)
+ACCEL_ATOMIC(atomic_exchange, false, value)
+ACCEL_ATOMIC(atomic_increment, false, old >= value ? 0 : old + 1)
+ACCEL_ATOMIC(atomic_cas, false, old == expected ? value : old, decltype(T()) expected)
+
+template <class W>
+W load_word(const W* from) {
+  ACCEL_CHECK_ALIGNED(from);
+  return *from;
+}
+template <class W>
+void store_word(W* to, decltype(W()) word) {
+  ACCEL_CHECK_ALIGNED(to);
+  *to = word;
+}
+template <class W>
+W load_word_volatile(const W* from) {
+  accel_machine->may_yield();
+  return load_word(from);
+}
+template <class W>
+void store_word_volatile(W* to, decltype(W()) word) {
+  accel_machine->may_yield();
+  store_word(to, word);
+}
+#define load_word_read_only load_word
+#define load_word_streaming load_word
+#define load_word_acquire load_word_volatile
+#define store_word_streaming store_word
+#define store_word_release store_word_volatile
+
+inline void prefetch_l2(const void*) {}
