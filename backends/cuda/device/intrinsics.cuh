@@ -72,8 +72,10 @@ ACCEL_DEVICE int first_lane(u32 lanes) { return __ffs(lanes) - 1; }
 ACCEL_DEVICE int last_lane(u32 lanes) { return 31 - __clz(lanes); }
 
 // Relaxed, on global or shared memory; each returns the old value. On global memory, f32 addition flushes subnormals.
-#define ACCEL_ATOMIC(name, builtin, T, Native) \
-  ACCEL_DEVICE T name(T* target, T value) { return T(builtin(reinterpret_cast<Native*>(target), Native(value))); }
+#define ACCEL_ATOMIC(name, builtin, T, Native)                                        \
+  ACCEL_DEVICE T name(T* target, T value) {                                           \
+    return T(builtin(reinterpret_cast<Native*>(target), static_cast<Native>(value))); \
+  }
 #define ACCEL_INTEGER_ATOMIC(name, builtin, Wide)  \
   ACCEL_ATOMIC(name, builtin, i32, int)            \
   ACCEL_ATOMIC(name, builtin, u32, unsigned)       \
