@@ -1,0 +1,107 @@
+// How a workload is sized, timed, checksummed and reported.
+#pragma once
+
+#include <accel/accel.hpp>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+namespace bench {
+
+using accel::Int;
+
+struct Row {
+  std::string workload;
+  std::string peer;
+  double milliseconds = 0;
+  double checksum = 0;
+  double bytes = 0;  ///< Of the inputs and results; 0 where bandwidth means nothing.
+};
+
+/// The sum of `a[i] * (1 + i mod 7)` over row-major positions.
+template <class T, auto N>
+double checksum(const accel::Backend& backend, const accel::Array<T, N>& a) {
+  const auto weighted = accel::imap(
+      accel::flatten(a), [](auto x, auto i) { return accel::cast<double>(x) * accel::cast<double>(1 + i % 7); });
+  return accel::run(backend, accel::sum(weighted)).value();
+}
+
+template <class T, auto N>
+double bytes_of(const accel::Array<T, N>& a) {
+  return static_cast<double>(a.size()) * sizeof(T);
+}
+
+template <class... Arrays>
+std::tuple<Arrays...> as_tuple(std::tuple<Arrays...> arrays) {
+  return arrays;
+}
+template <class T, auto N>
+std::tuple<accel::Array<T, N>> as_tuple(const accel::Array<T, N>& array) {
+  return {array};
+}
+
+/// Milliseconds for each call: the median over five batches, each of `calls` calls and one `wait`, after a warm-up.
+double time_calls(const std::function<void()>& call, const std::function<void()>& wait, int calls = 10);
+
+/// What one workload runs in.
+class Bench {
+ public:
+  /// Each step of `shrink` halves the data.
+  Bench(accel::Backend backend, int shrink, std::string_view workload)
+      : backend_(std::move(backend)), shrink_(shrink), workload_(workload) {}
+
+  [[nodiscard]] const accel::Backend& backend() const { return backend_; }
+  [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
+
+  /// The extent, at this scale, of each axis of an array that has `rank` axes of `full` elements at full size.
+  [[nodiscard]] Int scaled(Int full, int rank = 1) const;
+  [[nodiscard]] Int length() const { return scaled(Int{1} << 28); }
+  [[nodiscard]] Int side() const { return scaled(16384, 2); }
+
+  void allow_fast_math() { backend_ = backend_.with({.fast_math = true}); }
+
+  /// Compiles and times `program`. Its first result has to hold numbers.
+  template <class Program, class... Inputs>
+  void measure(Program program, const Inputs&... inputs) {
+    auto compiled = accel::compile(backend_, program);
+    std::optional results = as_tuple(compiled(inputs...));
+    const double milliseconds = time_calls(
+        [&] {
+          results.reset();
+          results = as_tuple(compiled.enqueue(inputs...));
+        },
+        [&] { std::get<0>(*results).wait(); });
+    const double written = std::apply([](const auto&... result) { return (bytes_of(result) + ...); }, *results);
+    record("accel", milliseconds, checksum(backend_, std::get<0>(*results)), (written + ... + bytes_of(inputs)));
+  }
+
+  void record(std::string_view peer, double milliseconds, double checksum, double bytes = 0);
+
+ private:
+  accel::Backend backend_;
+  int shrink_;
+  std::string workload_;
+  std::vector<Row> rows_;
+};
+
+struct Workload {
+  std::string_view name;
+  void (*run)(Bench&);
+  std::string_view cousin = {};  ///< For a variant: the plain workload whose bandwidth it is held against.
+};
+
+using Workloads = std::vector<Workload>;
+
+Workloads map_workloads();
+Workloads fold_workloads();
+Workloads scan_workloads();
+Workloads permute_workloads();
+Workloads stencil_workloads();
+Workloads variant_workloads();
+Workloads overhead_workloads();
+
+}  // namespace bench
