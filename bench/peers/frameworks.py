@@ -129,7 +129,7 @@ def portable(xp: Any, pad: Program, rsqrt: Any) -> dict[str, Program]:
 
     def blur(x: Array) -> Array:
         p, n, taps = pad(x, 2), x.shape[0], list(enumerate((1 / 16, 4 / 16, 6 / 16, 4 / 16, 1 / 16)))
-        across = sum(w * p[:, k : k + n] for k, w in taps)
+        across: Array = sum(w * p[:, k : k + n] for k, w in taps)
         return sum(w * across[k : k + n] for k, w in taps)
 
     def nbody(x: Array, y: Array, z: Array, mass: Array) -> Array:
@@ -204,7 +204,8 @@ def load_torch() -> Framework:
         count = member.sum(0)
         return (member * x[:, None]).sum(0) / count, (member * y[:, None]).sum(0) / count
 
-    programs = portable(torch, pad, torch.rsqrt) | {
+    programs: dict[str, Program] = portable(torch, pad, torch.rsqrt)
+    programs |= {
         "transpose": lambda x: x.T.contiguous(),
         "softmax": lambda x: torch.softmax(x, 1),
         "kmeans": kmeans,
@@ -257,7 +258,7 @@ def main(peer: str, *chosen: str) -> None:
             result = program(*arguments)
             wait(result)
             print(f"{name},{peer},{first if name == 'first_call' else ms:.4f},{checksum(result):.9e}", flush=True)
-        except Exception as error:  # one peer's failure must not cost the other rows
+        except Exception as error:  # noqa: BLE001 - one peer's failure must not cost the other rows
             print(f"{name} failed in {peer}: {error!r:.300}", file=sys.stderr)
 
 
