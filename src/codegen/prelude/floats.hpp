@@ -1,0 +1,42 @@
+// The float operations that differ from C's. Generated code calls the rest through ACCEL_MATH.
+#pragma once
+
+#include "gpu.hpp"
+
+#ifdef __CUDACC_RTC__
+#define ACCEL_MATH(name) ::name
+#else
+#define ACCEL_MATH(name) __builtin_##name
+#endif
+
+namespace ops {
+
+#ifdef __CUDACC_RTC__
+ACCEL_FN f32 rsqrt(f32 x) { return ::rsqrtf(x); }
+ACCEL_FN f64 rsqrt(f64 x) { return ::rsqrt(x); }
+#else
+ACCEL_FN f32 rsqrt(f32 x) { return 1 / __builtin_sqrtf(x); }
+ACCEL_FN f64 rsqrt(f64 x) { return 1 / __builtin_sqrt(x); }
+#endif
+
+// Comparing both ways round gives one value twice, except for zeros of two signs and for a NaN, where it gives each
+// operand once. Or-ing the bits then keeps the NaN, or the minus sign. No branch is needed.
+template <class Bits, class F>
+ACCEL_FN F least(F a, F b) {
+  return bit_cast<F>(bit_cast<Bits>(a < b ? a : b) | bit_cast<Bits>(b < a ? b : a));
+}
+template <class Bits, class F>
+ACCEL_FN F greatest(F a, F b) {
+  const Bits x = bit_cast<Bits>(a > b ? a : b);
+  const Bits y = bit_cast<Bits>(b > a ? b : a);
+  return bit_cast<F>((x | y) ^ ((x ^ y) & ~(~Bits(0) >> 1)));
+}
+
+#ifndef ACCEL_NATIVE_MIN_MAX
+ACCEL_FN f32 min(f32 a, f32 b) { return least<u32>(a, b); }
+ACCEL_FN f32 max(f32 a, f32 b) { return greatest<u32>(a, b); }
+#endif
+ACCEL_FN f64 min(f64 a, f64 b) { return least<u64>(a, b); }
+ACCEL_FN f64 max(f64 a, f64 b) { return greatest<u64>(a, b); }
+
+}  // namespace ops

@@ -1,0 +1,223 @@
+// Writes scheduled scalar code as statements, depth first, so that a condition precedes all that it guards.
+#include "codegen/scalar.hpp"
+
+#include <accel/error.hpp>
+
+#include <algorithm>
+#include <utility>
+
+#include "codegen/expression.hpp"
+#include "codegen/schedule.hpp"
+#include "ir/site.hpp"
+
+namespace accel::codegen {
+namespace {
+
+using ir::Id;
+using ir::Op;
+
+/// Deeper blocks are indented no further, which keeps the text linear in the program's size.
+constexpr std::size_t deepest_indent = 16;
+
+class Emitter {
+ public:
+  Emitter(const ir::Kernel& kernel, std::span<const Id> roots, const Names& names, std::string_view prefix)
+      : kernel_(&kernel),
+        names_(&names),
+        prefix_(prefix),
+        plan_(schedule(kernel.graph, roots, names)),
+        visited_(plan_.nodes.size()),
+        blocks_(plan_.scopes.size()),
+        predicates_(plan_.scopes.size()),
+        indents_(plan_.scopes.size(), 2) {
+    for (ScopeId id = 1; id < indents_.size(); ++id) {
+      const Scope& scope = plan_.scopes[id];
+      const bool nests = scope.kind == Scope::Kind::loop_test || scope.kind == Scope::Kind::thunk;
+      indents_[id] = std::min(indents_[scope.parent] + (nests ? 2 : 0), deepest_indent);
+    }
+  }
+
+  Code run(std::span<const Id> roots) && {
+    Code code;
+    for (const Id root : roots) {
+      visit(root);
+      code.values.push_back(name(root));
+    }
+    code.statements = std::move(blocks_[root_scope]);
+    return code;
+  }
+
+ private:
+  [[nodiscard]] const ir::Node& node(Id id) const { return kernel_->graph[id]; }
+  [[nodiscard]] std::string local(const char* kind, Id id) const { return prefix_ + kind + std::to_string(id); }
+  [[nodiscard]] std::string state(Id binder, std::size_t slot) const {
+    return local("", binder) + "_" + std::to_string(slot);
+  }
+  [[nodiscard]] Id loop_binder(Id loop) const { return kernel_->graph.binder_of(node(loop).operands[1]); }
+
+  [[nodiscard]] std::string name(Id id) const {
+    if (const auto given = names_->find(id); given != names_->end()) {
+      const std::string& text = given->second;
+      return text.find_first_of(" *-+&(") == std::string::npos ? text : "(" + text + ")";
+    }
+    const ir::Node& value = node(id);
+    switch (value.op) {
+      case Op::constant: return constant_text(value.type, value.imm);
+      case Op::argument: return "a.s" + std::to_string(value.imm);
+      case Op::input: return "a.in" + std::to_string(value.imm);
+      case Op::parameter: return state(value.operands[0], value.imm);
+      case Op::index: throw ProgramError("internal error: a kernel's index variable has no name");
+      default: return local("", id);
+    }
+  }
+
+  void line(ScopeId scope, const std::string& text) {
+    blocks_[plan_.scopes[scope].block].append(indents_[scope], ' ').append(text).append("\n");
+  }
+  void splice(ScopeId scope, ScopeId inner) { blocks_[plan_.scopes[scope].block] += std::exchange(blocks_[inner], {}); }
+
+  /// What must hold, within its block, for the scope to run; empty if nothing.
+  const std::string& predicate(ScopeId scope) {
+    std::vector<ScopeId> missing;
+    for (ScopeId id = scope; id != plan_.scopes[id].block && predicates_[id].empty(); id = plan_.scopes[id].parent) {
+      missing.push_back(id);
+    }
+    for (; !missing.empty(); missing.pop_back()) {
+      const ScopeId id = missing.back();
+      const Scope& guard = plan_.scopes[id];
+      const std::string test = (guard.polarity ? "" : "!") + name(guard.node);
+      const std::string& outer = predicates_[guard.parent];
+      predicates_[id] = outer.empty() ? test : local("g", id);
+      if (!outer.empty()) line(id, "const bool " + predicates_[id] + " = " + outer + " & " + test + ";");
+    }
+    return predicates_[scope];
+  }
+  std::string only_in(ScopeId scope) { return predicate(scope).empty() ? "" : "if (" + predicate(scope) + ") "; }
+
+  void visit(Id root) {
+    struct Frame {
+      Id id;
+      std::size_t next_use;
+    };
+    std::vector<Frame> stack;
+    const auto enter = [&](Id id) {
+      if (plan_.nodes[id].given || visited_[id]) return false;
+      visited_[id] = true;
+      stack.push_back({id, 0});
+      return true;
+    };
+    enter(root);
+    while (!stack.empty()) {
+      const auto [id, next_use] = stack.back();
+      const std::vector<Use>& uses = plan_.nodes[id].uses;
+      if (next_use == uses.size()) {
+        define(id);
+        stack.pop_back();
+      } else if (const Use& use = uses[next_use]; !enter(use.node)) {
+        if (plan_.nodes[use.node].is_lazy()) line(use.scope, only_in(use.scope) + local("f", use.node) + "();");
+        ++stack.back().next_use;
+      }
+    }
+  }
+
+  void define(Id id) {
+    const Placement& placement = plan_.nodes[id];
+    std::vector<std::string> operands;
+    operands.reserve(placement.uses.size());
+    for (const Use& use : placement.uses) operands.push_back(name(use.node));
+    if (node(id).op == Op::iterate) {
+      define_loop(id, operands);
+    } else {
+      assign(placement, true, node(id).type, name(id), value_of(id, operands));
+    }
+    if (!placement.is_lazy()) return;
+    const std::string done = local("d", id);
+    line(placement.home, "bool " + done + " = false;");
+    line(placement.home, "const auto " + local("f", id) + " = [&] {");
+    line(placement.home, "  if (" + done + ") return;");
+    line(placement.home, "  " + done + " = true;");
+    splice(placement.home, placement.scope);
+    line(placement.home, "};");
+  }
+
+  void assign(const Placement& placement, bool is_const, ir::Type type, const std::string& variable,
+              const std::string& value) {
+    const std::string declaration = type_name(type) + (" " + variable);
+    if (placement.is_lazy()) {
+      line(placement.home, declaration + "{};");
+      line(placement.scope, variable + " = " + value + ";");
+    } else {
+      line(placement.home, (is_const ? "const " : "") + declaration + " = " + value + ";");
+    }
+  }
+
+  std::string value_of(Id id, std::span<const std::string> operands) {
+    const ir::Node& value = node(id);
+    const ScopeId scope = plan_.nodes[id].scope;
+    const std::string zero = type_name(value.type) + std::string("()");
+    if (value.op == Op::result) return state(loop_binder(value.operands[0]), value.imm);
+    if (value.op == Op::fault) {
+      std::string call = "faults.raise(" + (predicate(scope).empty() ? "true" : predicate(scope));
+      call += ", " + std::to_string(value.imm) + "U";
+      for (const std::string& operand : operands.first(std::min(operands.size(), ir::max_fault_values))) {
+        call += ", " + operand;
+      }
+      line(scope, call + ");");
+      return zero;
+    }
+    const bool reads = value.op == Op::read;
+    const std::string text =
+        reads ? operands[0] + "[" + operands[1] + "]" : expression(kernel_->graph, value, operands);
+    const bool guarded = reads ? !is_safe_read(kernel_->graph, value) : is_dear(kernel_->graph, value);
+    return guarded && !predicate(scope).empty() ? predicate(scope) + " ? " + text + " : " + zero : text;
+  }
+
+  void define_loop(Id id, std::span<const std::string> operands) {
+    const Placement& loop = plan_.nodes[id];
+    const std::size_t count = operands.size() / 2;
+    const Id binder = loop_binder(id);
+    for (std::size_t k = 0; k < count; ++k) {
+      assign(loop, false, node(loop.uses[k].node).type, state(binder, k), operands[k]);
+    }
+    const ScopeId test = loop.uses[count].scope;
+    line(test, "if (!" + operands[count] + ") break;");
+    if (count != 0) splice(test, loop.uses.back().scope);
+    // All of the state changes at once, so a next value that is itself a variable is read first.
+    std::string updates;
+    for (std::size_t k = 0; k < count; ++k) {
+      std::string next = operands[count + 1 + k];
+      if (node(loop.uses[count + 1 + k].node).op == Op::parameter) {
+        line(test, "const auto " + state(binder, k) + "_next = " + next + ";");
+        next = state(binder, k) + "_next";
+      }
+      updates += (k == 0 ? "" : " ") + state(binder, k) + " = " + next + ";";
+    }
+    line(test, updates);
+    if (kernel_->loops_poll) line(test, "if (faults.stop()) break;");
+    line(loop.scope, only_in(loop.scope) + "for (;;) {");
+    splice(loop.scope, test);
+    line(loop.scope, "}");
+  }
+
+  const ir::Kernel* kernel_;
+  const Names* names_;
+  std::string prefix_;
+  Schedule plan_;
+  std::vector<bool> visited_;
+  std::vector<std::string> blocks_, predicates_;
+  std::vector<std::size_t> indents_;
+};
+
+}  // namespace
+
+std::string_view prelude() {
+  return
+#include "embedded/prelude.inc"
+      ;
+}
+
+Code emit(const ir::Kernel& kernel, std::span<const Id> roots, const Names& names, std::string_view prefix) {
+  return Emitter(kernel, roots, names, prefix).run(roots);
+}
+
+}  // namespace accel::codegen
