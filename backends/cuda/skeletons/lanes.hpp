@@ -1,0 +1,105 @@
+// The lane analysis: how scalar code changes over the `width` consecutive values of an index that make up a vector.
+// It finds the reads that can be one wide load, and what must hold at a launch for those loads to be aligned.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "ir/kernel.hpp"
+#include "runtime/device.hpp"
+
+namespace accel::cuda {
+
+enum class Stride : std::uint8_t {
+  uniform,  ///< The same in each lane, and safe to evaluate with no guard.
+  rising,   ///< One more in each lane than in the one before.
+  falling,
+  varying,  ///< Anything else.
+};
+
+/// The index that runs over the lanes, from a multiple of the width, and optionally one that they share.
+struct LaneIndices {
+  ir::Id inner = ir::no_id;
+  ir::Id outer = ir::no_id;
+};
+
+class Lanes {
+ public:
+  /// A read of consecutive elements that needs no guard.
+  struct Read {
+    ir::Id node;
+    bool falling;
+    bool aligned;
+  };
+
+  /// `width` is a power of two. With `aligned`, the analysis assumes what it needs of scalars and pointers, and its
+  /// findings are right only for launches that it `admits`. `uniform` lists any further variables that lanes share.
+  Lanes(const ir::Graph& graph, std::span<const ir::Id> roots, LaneIndices indices, int width, bool aligned,
+        std::span<const ir::Id> uniform = {});
+
+  [[nodiscard]] LaneIndices indices() const { return indices_; }
+  [[nodiscard]] int width() const { return width_; }
+  /// Of a node that the roots reach.
+  [[nodiscard]] Stride stride(ir::Id node) const { return facts_.at(node).stride; }
+  [[nodiscard]] const std::vector<Read>& reads() const { return reads_; }
+  /// The quotients and remainders that need working out only for the first lane, as no vector straddles two rows.
+  [[nodiscard]] const ir::Ids& splits() const { return splits_; }
+
+  [[nodiscard]] bool admits_scalars(std::span<const ir::Bits> scalars) const;
+  /// Looks at the scalars and the inputs.
+  [[nodiscard]] bool admits(const runtime::Launch& launch) const;
+
+ private:
+  /// A constant plus multiples of the launch's scalars, modulo the width.
+  struct Form {
+    ir::Bits constant = 0;
+    std::map<std::uint64_t, ir::Bits> factors;
+
+    bool operator==(const Form&) const = default;
+  };
+  /// The first lane's value is `form`, provided that each of `needs` is zero.
+  struct Residue {
+    Form form;
+    std::vector<Form> needs;
+  };
+  using MaybeResidue = std::optional<Residue>;
+  struct Fact {
+    Stride stride = Stride::varying;
+    MaybeResidue residue;
+  };
+
+  Fact examine(const ir::Graph& graph, ir::Id id, bool unconditional);
+  Fact examine_split(const ir::Graph& graph, ir::Id id);
+  [[nodiscard]] Fact sum(const Fact& left, const Fact& right, bool subtract) const;
+  [[nodiscard]] Fact product(const Fact& left, const Fact& right) const;
+  [[nodiscard]] Residue scaled(Residue residue, ir::Bits factor) const;
+  [[nodiscard]] MaybeResidue lowest_lane(const Fact& fact) const;
+  [[nodiscard]] bool can_be_zero(const MaybeResidue& residue) const;
+  void assume_zero(const Residue& residue);
+
+  LaneIndices indices_;
+  int width_;
+  ir::Bits mask_;
+  bool aligned_;
+  std::unordered_map<ir::Id, Fact> facts_;
+  std::vector<Read> reads_;
+  ir::Ids splits_;
+  std::vector<Form> zeros_;
+  std::map<std::uint64_t, std::size_t> input_alignments_;
+};
+
+/// The nodes that `roots` reach and that use `variable`, operands first.
+ir::Ids dependents(const ir::Graph& graph, std::span<const ir::Id> roots, ir::Id variable);
+
+/// The lanes that make 16 bytes of the widest leaf that is read along `index` or is among `stored`.
+int natural_width(const ir::Graph& graph, std::span<const ir::Id> roots, ir::Id index,
+                  std::span<const ir::Type> stored = {});
+
+/// Whether each output is aligned for vectors of this width.
+bool outputs_aligned(const ir::Kernel& kernel, const runtime::Launch& launch, int width);
+
+}  // namespace accel::cuda

@@ -1,0 +1,155 @@
+// Wraps the scalar emitter's statements in the structs that the device algorithms are instantiated with.
+#include "cuda/skeletons/source.hpp"
+
+#include <algorithm>
+
+#include "ir/site.hpp"
+
+namespace accel::cuda {
+
+using ir::Id;
+using ir::Op;
+
+namespace {
+
+constexpr std::string_view faults_text =
+#include "embedded/cuda_faults.inc"
+    ;
+constexpr std::string_view vectors_text =
+#include "embedded/cuda_vectors.inc"
+    ;
+
+/// -1 if the graph has no fault.
+int most_fault_values(const ir::Graph& graph) {
+  int most = -1;
+  for (Id id = 0; id < graph.size(); ++id) {
+    const ir::Node& node = graph[id];
+    if (node.op == Op::fault) most = std::max<int>(most, std::min(node.operands.size(), ir::max_fault_values));
+  }
+  return most;
+}
+
+const char* access_name(bool aligned, Reuse reuse) {
+  if (!aligned) return "Access::by_lane";
+  return reuse == Reuse::likely ? "Access::aligned" : "Access::streaming";
+}
+
+codegen::Names first_lane_names(const Lanes& lanes, std::string_view owner) {
+  codegen::Names names{{lanes.indices().inner, cat(owner, "first")}};
+  if (lanes.indices().outer != ir::no_id) names[lanes.indices().outer] = cat(owner, "outer");
+  return names;
+}
+
+}  // namespace
+
+Source::Source(const ir::Kernel& kernel, std::string_view algorithms)
+    : kernel_(&kernel),
+      text_(cat(faults_text, "using Faults = FaultNotes<", most_fault_values(kernel.graph), ", ", kernel.loops_poll,
+                ">;\n", vectors_text, algorithms, "\n")) {}
+
+void Source::record(std::string_view name, std::span<const Id> leaves) {
+  text_ += cat("struct ", name, " {");
+  for (std::size_t k = 0; k < leaves.size(); ++k) {
+    text_ += cat(" ", codegen::type_name(kernel_->graph[leaves[k]].type), " v", k, ";");
+  }
+  text_ += " };\n";
+}
+
+void Source::define_at(std::string_view result, std::span<const Id> roots, std::string parameters,
+                       const std::vector<Argument>& arguments, codegen::Names names, std::string_view preamble) {
+  for (const Argument& argument : arguments) {
+    const bool is_record = !argument.record.empty();
+    parameters += cat(", ", is_record ? cat("const ", argument.record, "& ") : "i64 ", argument.name);
+    for (std::size_t k = 0; k < argument.nodes.size(); ++k) {
+      names[argument.nodes[k]] = is_record ? cat(argument.name, ".v", k) : argument.name;
+    }
+  }
+  const codegen::Code code = codegen::emit(*kernel_, roots, names);
+  text_ += cat("using Result = ::", result, ";\nstatic ACCEL_DEVICE Result at(const Parameters& a, Faults& faults",
+               parameters, ") {\n", preamble, code.statements, "faults.settle();\nreturn {");
+  for (const std::string& value : code.values) text_ += cat(value, ", ");
+  text_ += "};\n}\n};\n";
+}
+
+void Source::function(std::string_view name, std::string_view result, std::span<const Id> roots,
+                      const std::vector<Argument>& arguments) {
+  text_ += cat("struct ", name, " {\n");
+  define_at(result, roots, "", arguments, {}, "");
+}
+
+void Source::combiner(std::string_view name, std::string_view value, const ir::Combiner& combiner) {
+  const ir::Graph& graph = kernel_->graph;
+  const bool harmless = std::ranges::none_of(ir::reachable(graph, combiner.results), [&](Id id) {
+    return graph[id].op == Op::read || graph[id].op == Op::fault || graph[id].op == Op::iterate;
+  });
+  text_ += cat("struct ", name, " {\nusing Value = ::", value,
+               ";\nstatic constexpr bool commutes = ", combiner.commutes, ", harmless = ", harmless, ";\n");
+  define_at(value, combiner.results, "", {{"left", combiner.left, "Value"}, {"right", combiner.right, "Value"}}, {},
+            "");
+}
+
+void Source::reads(std::string_view name, const Lanes& lanes, Reuse reuse) {
+  const ir::Graph& graph = kernel_->graph;
+  ir::Ids starts;
+  for (const Lanes::Read& read : lanes.reads()) starts.push_back(graph[read.node].operands[1]);
+  const codegen::Code code = codegen::emit(*kernel_, starts, first_lane_names(lanes, ""));
+
+  std::string fields;
+  std::string loads;
+  std::string prefetches;
+  for (std::size_t k = 0; k < starts.size(); ++k) {
+    const Lanes::Read& read = lanes.reads()[k];
+    const ir::Node& node = graph[read.node];
+    const std::string address = cat("a.in", graph[node.operands[0]].imm, " + (", code.values[k], ")");
+    fields += cat(" Pack<", codegen::type_name(node.type), ", width> r", k, ";");
+    loads += cat("load_lanes<whole, width, ", access_name(read.aligned, reuse), ", ", read.falling ? -1 : 1, ">(",
+                 address, ", last),\n");
+    prefetches += cat("prefetch_l2(", address, ");\n");
+  }
+  text_ += cat("struct ", name, " {\nstatic constexpr int width = ", lanes.width(), ";\nstruct Packs {", fields,
+               " };\ntemplate <bool whole>\n"
+               "static ACCEL_DEVICE Packs load(const Parameters& a, i64 outer, i64 first, int last) {\n",
+               code.statements, "return {\n", loads,
+               "};\n}\nstatic ACCEL_DEVICE void prefetch(const Parameters& a, i64 outer, i64 first) {\n",
+               code.statements, prefetches, "}\n};\n");
+}
+
+void Source::lane_function(std::string_view name, std::string_view result, std::span<const Id> roots,
+                           const Lanes& lanes, std::string_view reads, const std::vector<Argument>& arguments) {
+  codegen::Names names = first_lane_names(lanes, "vector.");
+  const codegen::Code first = codegen::emit(*kernel_, lanes.splits(), names, "first_");
+  names[lanes.indices().inner] = "(vector.first + vector.step(lane))";
+  for (std::size_t k = 0; k < lanes.splits().size(); ++k) {
+    const Id split = lanes.splits()[k];
+    const Stride stride = lanes.stride(split);
+    names[split] = stride == Stride::uniform
+                       ? first.values[k]
+                       : cat("(", first.values[k], stride == Stride::rising ? " + " : " - ", "vector.step(lane))");
+  }
+  for (std::size_t k = 0; k < lanes.reads().size(); ++k) {
+    names[lanes.reads()[k].node] = cat("vector.packs.r", k, ".lanes[lane]");
+  }
+  text_ += cat("struct ", name, " {\nusing Reads = ::", reads, ";\n");
+  define_at(result, roots, ", const Vector<Reads>& vector, int lane", arguments, std::move(names), first.statements);
+}
+
+void Source::outputs(std::string_view name, std::string_view result, std::size_t count, bool aligned, Reuse reuse) {
+  text_ += cat("struct ", name, " {\nstatic constexpr Access access = ", access_name(aligned, reuse),
+               ";\ntemplate <class F>\nstatic ACCEL_DEVICE void each(const Parameters& a, F f) {\n");
+  for (std::size_t k = 0; k < count; ++k) text_ += cat("f(a.out", k, ", &", result, "::v", k, ");\n");
+  text_ += "}\n};\n";
+}
+
+void Source::size(std::string_view name, Id node) {
+  const codegen::Code code = codegen::emit(*kernel_, std::span(&node, 1), {});
+  text_ +=
+      cat("ACCEL_DEVICE i64 ", name, "(const Parameters& a) {\n", code.statements, "return ", code.values[0], ";\n}\n");
+}
+
+void Source::entry(std::string_view name, int threads, int resident_blocks, std::string_view extras,
+                   std::string_view body) {
+  text_ += cat("ACCEL_KERNEL(", name, ", ", threads, ", ", resident_blocks, extras.empty() ? "" : ", ", extras,
+               ") {\nFaults faults(sink);\n", body, "\n}\n");
+}
+
+}  // namespace accel::cuda

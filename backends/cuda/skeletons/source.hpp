@@ -1,0 +1,93 @@
+// Assembles the text of one variant: the device algorithms, the user's functions, and the kernels that join them.
+#pragma once
+
+#include <concepts>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "codegen/scalar.hpp"
+#include "cuda/skeletons/lanes.hpp"
+
+namespace accel::cuda {
+
+/// Joins strings, integers and booleans into C++ text.
+template <class... Parts>
+std::string cat(const Parts&... parts) {
+  std::string text;
+  const auto append = [&]<class Part>(const Part& part) {
+    if constexpr (std::same_as<Part, bool>) {
+      text += part ? "true" : "false";
+    } else if constexpr (std::integral<Part>) {
+      text += std::to_string(part);
+    } else {
+      text += part;
+    }
+  };
+  (append(parts), ...);
+  return text;
+}
+
+/// A parameter of a generated function, and the nodes that it stands for. With a `record` type these are its fields;
+/// with none it is an i64, and stands for at most one.
+struct Argument {
+  std::string name;
+  ir::Ids nodes;
+  std::string record;
+};
+
+/// Whether aligned global memory is worth keeping in the caches.
+enum class Reuse : std::uint8_t { likely, unlikely };
+
+/// Each function below defines a struct of the given name. Generated functions are static and take
+/// `const Parameters& a` first; those that run the user's code take `Faults& faults` next.
+class Source {
+ public:
+  /// Starts with device/faults.cuh, the kernel's `Faults`, device/vectors.cuh and then `algorithms`.
+  Source(const ir::Kernel& kernel, std::string_view algorithms);
+
+  void append(std::string_view text) { text_ += text; }
+
+  /// Fields v0, v1... with the types of `leaves`.
+  void record(std::string_view name, std::span<const ir::Id> leaves);
+
+  /// `Result`, which is the record `result`, and `at(a, faults, arguments...)`, which gives `roots` as one.
+  void function(std::string_view name, std::string_view result, std::span<const ir::Id> roots,
+                const std::vector<Argument>& arguments);
+
+  /// `Value`, which is the record `value`; `commutes`; `harmless`, true if garbage operands can have no effect; and
+  /// `at(a, faults, left, right)`.
+  void combiner(std::string_view name, std::string_view value, const ir::Combiner& combiner);
+
+  /// What a Vector<name> of device/vectors.cuh loads: `width`, `Packs`, `load`, and `prefetch(a, outer, first)`,
+  /// which asks L2 for the lines that hold the first lane.
+  void reads(std::string_view name, const Lanes& lanes, Reuse reuse = Reuse::likely);
+
+  /// As `function`, for some of the roots of `lanes`: `at(a, faults, const Vector<Reads>&, int lane, arguments...)`,
+  /// and `Reads`, which is `reads`. Call it in an unrolled loop over the lanes.
+  void lane_function(std::string_view name, std::string_view result, std::span<const ir::Id> roots, const Lanes& lanes,
+                     std::string_view reads, const std::vector<Argument>& arguments = {});
+
+  /// For store_vector and store_element: `access`, and `each(a, f)`, which calls f(a.outK, &result::vK) for the first
+  /// `count` outputs.
+  void outputs(std::string_view name, std::string_view result, std::size_t count, bool aligned,
+               Reuse reuse = Reuse::likely);
+
+  /// Defines the function `i64 name(a)`, for a node with no variables or faults: an extent, for example.
+  void size(std::string_view name, ir::Id node);
+
+  /// An ACCEL_KERNEL that runs `body` with `a` and `faults` in scope. `extras` is as in "i64 tiles, u32* ticket".
+  void entry(std::string_view name, int threads, int resident_blocks, std::string_view extras, std::string_view body);
+
+  [[nodiscard]] std::string text() && { return std::move(text_); }
+
+ private:
+  void define_at(std::string_view result, std::span<const ir::Id> roots, std::string parameters,
+                 const std::vector<Argument>& arguments, codegen::Names names, std::string_view preamble);
+
+  const ir::Kernel* kernel_;
+  std::string text_;
+};
+
+}  // namespace accel::cuda
