@@ -48,7 +48,8 @@ using Substitution = std::unordered_map<Id, Id>;
 /// left as they are, and each loop that changes gets a binder of its own.
 Ids substitute(Builder& builder, std::span<const Id> roots, Substitution replace);
 
-/// The results of a lambda for these values of its parameters, or for this one value of its index.
-Ids apply(Builder& builder, Id lambda, std::span<const Id> arguments);
+/// The results of a lambda for these values of its parameters, or for this one value of its index. `binders` names the
+/// new binder of some of the loops in it.
+Ids apply(Builder& builder, Id lambda, std::span<const Id> arguments, Substitution binders = {});
 
 }  // namespace accel::ir

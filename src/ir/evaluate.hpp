@@ -7,7 +7,8 @@
 
 namespace accel::ir {
 
-/// Whether `evaluate` covers the node: scalar operations and index arithmetic, with no complex or 16-bit float in it.
+/// Whether `evaluate` covers the node: index arithmetic and the scalar operations that are exact, with no complex
+/// number or 16-bit float in them.
 bool can_evaluate(const Graph& graph, const Node& node);
 
 Bits evaluate(const Graph& graph, const Node& node, std::span<const Bits> operands);

@@ -57,7 +57,9 @@ class Graph {
   [[nodiscard]] std::optional<Int> integer(Id id) const;
 
   [[nodiscard]] Id binder_of(Id lambda) const { return nodes_[lambda].operands[0]; }
-  [[nodiscard]] std::span<const Id> results_of(Id lambda) const { return std::span(nodes_[lambda].operands).subspan(1); }
+  [[nodiscard]] std::span<const Id> results_of(Id lambda) const {
+    return std::span(nodes_[lambda].operands).subspan(1);
+  }
 
  private:
   std::uint32_t intern(Ids binders);
@@ -67,6 +69,17 @@ class Graph {
   std::deque<Ids> binder_sets_{Ids{}};
   std::map<Ids, std::uint32_t> set_numbers_;
 };
+
+inline bool is_variable(const Node& node) { return node.op == Op::index || node.op == Op::parameter; }
+
+/// `generate` and the operations after it, which make arrays.
+inline bool is_array_work(Op op) { return op >= Op::generate; }
+
+/// False for arrays, for the work that makes them, and for the scalars that an array loop or a branch gives.
+inline bool is_scalar_code(const Graph& graph, Id id) {
+  const Node& node = graph[id];
+  return !node.is_array && !is_array_work(node.op == Op::result ? graph[node.operands[0]].op : node.op);
+}
 
 /// The nodes that `roots` reach, operands first and from left to right. A node for which `enter` is false is listed
 /// without its operands.

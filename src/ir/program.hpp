@@ -23,7 +23,8 @@ struct Output {
 struct Program {
   Graph graph;
   std::vector<Output> outputs;
-  std::vector<bool> bakeable;  ///< For each scalar: whether it may be compiled in until it is seen to vary.
+  std::vector<bool> bakeable;          ///< For each scalar: whether it may be compiled in until it is seen to vary.
+  std::vector<ErrorKind> fault_kinds;  ///< For each site of a fault or a require.
 
   bool operator==(const Program&) const = default;
   [[nodiscard]] Ids roots() const;
@@ -35,8 +36,11 @@ struct InputLeaf {
 };
 
 struct Sites {
-  std::vector<Site> of_faults;          ///< By the `imm` of a fault or a require.
+  std::vector<Site> of_faults;                     ///< By the `imm` of a fault or a require.
   std::vector<std::pair<Id, Site>> of_operations;  ///< Of array nodes, in rising order.
+
+  /// An empty site for a node that has none.
+  [[nodiscard]] Site of_operation(Id id) const;
 };
 
 struct Bindings {

@@ -1,0 +1,155 @@
+// Flattens traced terms into a program and the values of one run. Every uncompiled run pays for this, so it is lean.
+#include <accel/error.hpp>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <memory_resource>
+#include <tuple>
+#include <unordered_map>
+
+#include "ir/program.hpp"
+#include "ir/term.hpp"
+
+namespace accel::ir {
+namespace {
+
+using detail::TermNode;
+
+class Importer {
+ public:
+  Importer() { stack_.reserve(32); }
+
+  Id add(const Term& root) {
+    if (const auto known = ids_.find(root.get()); known != ids_.end()) return known->second;
+    push(root.get(), nullptr);
+    Id id = no_id;
+    while (!stack_.empty()) {
+      Frame& top = stack_.back();
+      if (top.operands.size() < top.term->operands.size()) {
+        const TermNode* operand = top.term->operands[top.operands.size()].get();
+        if (const auto known = ids_.find(operand); known != ids_.end()) {
+          top.operands.push_back(known->second);
+        } else {
+          push(operand, top.user);
+        }
+        continue;
+      }
+      id = finish(top);
+      ids_.emplace(top.term, id);
+      stack_.pop_back();
+      if (!stack_.empty()) stack_.back().operands.push_back(id);
+    }
+    return id;
+  }
+
+  Imported take(std::vector<Output> outputs, std::span<const Term> placeholders) {
+    Imported& all = imported_;
+    all.program.outputs = std::move(outputs);
+    for (const Term& placeholder : placeholders) {
+      const auto known = ids_.find(placeholder.get());
+      all.placeholders.push_back(known == ids_.end() ? no_id : known->second);
+      if (known != ids_.end()) --unbound_;
+    }
+    const Ids roots = all.program.roots();
+    if (unbound_ > 0 ||
+        !std::all_of(roots.begin(), roots.end(), [&](Id id) { return all.program.graph.is_closed(id); })) {
+      throw ProgramError(
+          "an expression made from the arguments of a function is run outside that function; return it from the "
+          "function instead of storing it or calling run there");
+    }
+    all.bindings.sites = std::make_shared<const Sites>(std::move(sites_));
+    return std::move(all);
+  }
+
+ private:
+  struct Frame {
+    const TermNode* term;
+    const Site* user;  ///< Of the nearest named operation that this is, or is a part of.
+    Ids operands;
+  };
+
+  void push(const TermNode* term, const Site* user) {
+    const bool named = term->site && term->site->location.file != nullptr;
+    stack_.push_back({term, named ? term->site.get() : user, {}});
+    stack_.back().operands.reserve(term->operands.size());
+  }
+
+  Id finish(Frame& frame) {
+    const TermNode& term = *frame.term;
+    Program& program = imported_.program;
+    Bindings& bindings = imported_.bindings;
+    // An array that is used twice is still one input.
+    Id* shared = nullptr;
+    if (term.source) {
+      shared = &parts_.try_emplace({term.source.get(), term.op, term.imm}, no_id).first->second;
+      if (*shared != no_id) return *shared;
+    } else if (term.op == Op::input || term.op == Op::argument) {
+      ++unbound_;
+    }
+
+    Node node{term.op, term.type, term.is_array, term.imm, std::move(frame.operands)};
+    if (term.op == Op::literal || term.op == Op::argument) {
+      node.imm = bindings.scalars.size();
+      bindings.scalars.push_back(term.value);
+      program.bakeable.push_back(term.op == Op::literal && term.imm != 0);
+    } else if (term.op == Op::input) {
+      node.imm = bindings.inputs.size();
+      bindings.inputs.push_back({term.source, static_cast<std::size_t>(term.imm)});
+    } else if (term.op == Op::fault || term.op == Op::require) {
+      node.imm = sites_.of_faults.size();
+      sites_.of_faults.push_back(completed(*term.site, frame.user != nullptr ? frame.user : latest_));
+      program.fault_kinds.push_back(term.site->kind);
+    }
+    const Id id = program.graph.add(std::move(node));
+    if (term.site && is_array_work(term.op)) {
+      sites_.of_operations.emplace_back(id, *term.site);
+      if (term.site->location.file != nullptr) latest_ = term.site.get();
+    }
+    if (shared != nullptr) *shared = id;
+    return id;
+  }
+
+  static Site completed(Site site, const Site* nearest) {
+    if (nearest == nullptr) return site;
+    if (site.operation == nullptr) site.operation = nearest->operation;
+    if (site.location.file == nullptr) site.location = nearest->location;
+    return site;
+  }
+
+  Imported imported_;
+  Sites sites_;
+  const Site* latest_ = nullptr;
+  int unbound_ = 0;
+  std::vector<Frame> stack_;
+  std::array<std::byte, 4096> buffer_{};
+  std::pmr::monotonic_buffer_resource arena_{buffer_.data(), buffer_.size()};
+  std::pmr::unordered_map<const TermNode*, Id> ids_{64, &arena_};
+  std::pmr::map<std::tuple<const void*, Op, std::uint64_t>, Id> parts_{&arena_};
+};
+
+}  // namespace
+
+Ids Program::roots() const {
+  Ids roots;
+  for (const Output& output : outputs) {
+    roots.insert(roots.end(), output.extents.begin(), output.extents.end());
+    roots.push_back(output.size);
+    roots.insert(roots.end(), output.leaves.begin(), output.leaves.end());
+  }
+  return roots;
+}
+
+Imported import_terms(std::span<const detail::ArrayTerm> results, std::span<const Term> placeholders) {
+  Importer importer;
+  std::vector<Output> outputs(results.size());
+  for (std::size_t k = 0; k < results.size(); ++k) {
+    // Leaves first: a shape check is then met as a part of the operation that it belongs to.
+    for (const Term& leaf : results[k].leaves) outputs[k].leaves.push_back(importer.add(leaf));
+    for (const Term& extent : results[k].extents) outputs[k].extents.push_back(importer.add(extent));
+    outputs[k].size = importer.add(results[k].size);
+  }
+  return importer.take(std::move(outputs), placeholders);
+}
+
+}  // namespace accel::ir

@@ -1,0 +1,194 @@
+// Constant folding, and identities of integers, booleans and index arithmetic. Floats are never regrouped.
+#include "ir/simplify.hpp"
+
+#include <array>
+#include <bit>
+#include <utility>
+
+#include "ir/evaluate.hpp"
+
+namespace accel::ir {
+namespace {
+
+bool commutes(Op op) {
+  switch (op) {
+    case Op::add:
+    case Op::multiply:
+    case Op::min:
+    case Op::max:
+    case Op::fmin:
+    case Op::fmax:
+    case Op::bit_and:
+    case Op::bit_or:
+    case Op::bit_xor:
+    case Op::equal:
+    case Op::not_equal: return true;
+    default: return false;
+  }
+}
+
+class Rules {
+ public:
+  Rules(Builder& builder, const Node& node)
+      : b_(builder), g_(builder.graph()), node_(node), x_(operand(0)), y_(operand(1)), z_(operand(2)) {}
+
+  Id apply() {
+    if (const Id folded = fold(); folded != no_id) return folded;
+    if (node_.op >= Op::in_range && node_.op <= Op::bounded) return on_indices();
+    switch (node_.op) {
+      case Op::index: return g_.integer(y_) == 1 ? b_.integer(0) : no_id;
+      case Op::select: return on_select();
+      case Op::require: return g_.constant(x_) == 1 ? y_ : no_id;
+      case Op::cast:
+      case Op::bit_cast: return g_[x_].type == node_.type ? x_ : no_id;
+      case Op::negate:
+      case Op::bit_not: return is(x_, node_.op) ? part(x_, 0) : no_id;
+      case Op::real: return is(x_, Op::make_complex) ? part(x_, 0) : no_id;
+      case Op::imag: return is(x_, Op::make_complex) ? part(x_, 1) : no_id;
+      case Op::make_complex:
+        return is(x_, Op::real) && is(y_, Op::imag) && part(x_, 0) == part(y_, 0) ? part(x_, 0) : no_id;
+      case Op::pow: return is_two(y_) ? b_.binary(Op::multiply, x_, x_) : no_id;
+      default: break;
+    }
+    if (node_.op < Op::add || node_.op > Op::less_equal || is_float(g_[x_].type)) return no_id;
+    return node_.op >= Op::equal ? on_comparison() : on_integers();
+  }
+
+ private:
+  [[nodiscard]] Id operand(std::size_t k) const { return k < node_.operands.size() ? node_.operands[k] : no_id; }
+  [[nodiscard]] bool is(Id id, Op op) const { return g_[id].op == op; }
+  [[nodiscard]] Id part(Id id, std::size_t k) const { return g_[id].operands[k]; }
+  [[nodiscard]] bool is_offset(Id id) const { return is(id, Op::add) && g_.constant(part(id, 1)); }
+  [[nodiscard]] bool is_check(Id id) const { return is(id, Op::select) && is(part(id, 2), Op::fault); }
+  [[nodiscard]] bool is_two(Id id) const {
+    return g_.constant(id) == (node_.type == Type::f32 ? std::bit_cast<std::uint32_t>(2.0F) : std::bit_cast<Bits>(2.0));
+  }
+  Id index_op(Op op, Ids operands) { return b_.make(op, Type::i64, std::move(operands)); }
+
+  Id fold() {
+    if (!can_evaluate(g_, node_)) return no_id;
+    std::array<Bits, 3> values{};
+    for (std::size_t k = 0; k < node_.operands.size(); ++k) {
+      const auto value = g_.constant(node_.operands[k]);
+      if (!value) return no_id;
+      values.at(k) = *value;
+    }
+    return b_.constant(node_.type, evaluate(g_, node_, std::span(values).first(node_.operands.size())));
+  }
+
+  Id on_select() {
+    if (const auto condition = g_.constant(x_)) return *condition != 0 ? y_ : z_;
+    // With a check for its condition, this is how a value is made to wait for that check without being guarded by it.
+    if (y_ == z_) return is_check(x_) ? no_id : y_;
+    if (node_.type == Type::boolean && g_.constant(y_) == 1 && g_.constant(z_) == 0) return x_;
+    if (is(x_, Op::bit_not)) return b_.select(part(x_, 0), z_, y_);
+    if (is(y_, Op::select) && part(y_, 0) == x_) return b_.select(x_, part(y_, 1), z_);
+    if (is(z_, Op::select) && part(z_, 0) == x_) return b_.select(x_, y_, part(z_, 2));
+    return no_id;
+  }
+
+  Id on_comparison() {
+    if (x_ == y_) return b_.boolean(node_.op == Op::equal || node_.op == Op::less_equal);
+    if (g_[x_].type != Type::i64) return no_id;
+    if (node_.op == Op::less && provably_within(g_, x_, y_)) return b_.boolean(true);
+    if (node_.op == Op::less_equal && g_.integer(x_) == 0 && is(y_, Op::index)) return b_.boolean(true);
+    return no_id;
+  }
+
+  Id on_integers() {
+    const auto c = g_.constant(y_);
+    const bool logical = node_.type == Type::boolean;
+    switch (node_.op) {
+      case Op::add:
+        if (c == 0) return x_;
+        return c && is_offset(x_) ? b_.binary(Op::add, part(x_, 0), b_.binary(Op::add, part(x_, 1), y_)) : no_id;
+      case Op::subtract:
+        if (x_ == y_) return b_.zero(node_.type);
+        if (c) return b_.binary(Op::add, x_, b_.make(Op::negate, node_.type, {y_}));
+        if (is(y_, Op::subtract) && part(y_, 0) == x_) return part(y_, 1);
+        if (is(x_, Op::add) && part(x_, 0) == y_) return part(x_, 1);
+        return is(x_, Op::add) && part(x_, 1) == y_ ? part(x_, 0) : no_id;
+      case Op::multiply:
+        if (c == 0) return y_;
+        return c == 1 ? x_ : no_id;
+      case Op::divide: return c == 1 ? x_ : no_id;
+      case Op::min:
+      case Op::max: return x_ == y_ ? x_ : no_id;
+      case Op::bit_and:
+        if (c == 0) return y_;
+        return x_ == y_ || (logical && c) ? x_ : no_id;
+      case Op::bit_or:
+        if (x_ == y_ || c == 0) return x_;
+        return logical && c ? y_ : no_id;
+      case Op::bit_xor:
+      case Op::shift_left:
+      case Op::shift_right: return c == 0 ? x_ : no_id;
+      default: return no_id;
+    }
+  }
+
+  Id on_indices() {
+    switch (node_.op) {
+      case Op::in_range: return provably_within(g_, x_, y_) ? b_.boolean(true) : no_id;
+      case Op::ravel: return on_ravel();
+      case Op::row_of:
+      case Op::column_of: return on_unravel(node_.op == Op::row_of);
+      case Op::bounded: return x_ == y_ || g_.constant(x_) ? x_ : no_id;
+      default: return provably_within(g_, x_, y_) ? x_ : no_id;
+    }
+  }
+
+  Id on_ravel() {
+    if (g_.integer(x_) == 0) return y_;
+    if (g_.integer(z_) == 1) return x_;
+    const bool splits_one_index = is(x_, Op::row_of) && is(y_, Op::column_of) && g_[x_].operands == g_[y_].operands;
+    return splits_one_index && part(x_, 1) == z_ ? part(x_, 0) : no_id;
+  }
+
+  Id on_unravel(bool row) {
+    if (g_.integer(y_) == 1) return row ? x_ : b_.integer(0);
+    if (g_.integer(x_) == 0 || provably_within(g_, x_, y_)) return row ? b_.integer(0) : x_;
+    if (!is(x_, Op::ravel)) return no_id;
+    const Id i = part(x_, 0);
+    const Id j = part(x_, 1);
+    const Id width = part(x_, 2);
+    if (width == y_) return row ? i : j;
+    // A row of several axes, taken apart at its innermost.
+    if (const Id outer = cofactor(width, y_); outer != no_id) {
+      const Id inner = index_op(node_.op, {j, y_});
+      return row ? index_op(Op::ravel, {i, inner, outer}) : inner;
+    }
+    // Several axes, taken together as one row.
+    if (is(i, Op::ravel) && cofactor(y_, width) == part(i, 2)) {
+      return row ? part(i, 0) : index_op(Op::ravel, {part(i, 1), j, width});
+    }
+    return no_id;
+  }
+
+  Id cofactor(Id product, Id factor) {
+    const auto whole = g_.integer(product);
+    const auto divisor = g_.integer(factor);
+    if (whole && divisor) return *divisor > 0 && *whole % *divisor == 0 ? b_.integer(*whole / *divisor) : no_id;
+    if (!is(product, Op::multiply)) return no_id;
+    if (part(product, 0) == factor) return part(product, 1);
+    return part(product, 1) == factor ? part(product, 0) : no_id;
+  }
+
+  Builder& b_;
+  const Graph& g_;
+  const Node& node_;
+  Id x_, y_, z_;
+};
+
+}  // namespace
+
+Id simplify(Builder& builder, Node& node) {
+  if (node.operands.empty() || node.is_array) return no_id;
+  if (commutes(node.op)) {
+    const auto rank = [&](Id id) { return std::pair(builder[id].op == Op::constant, id); };
+    if (rank(node.operands[1]) < rank(node.operands[0])) std::swap(node.operands[0], node.operands[1]);
+  }
+  return Rules(builder, node).apply();
+}
+
+}  // namespace accel::ir

@@ -1,0 +1,106 @@
+// The slots of each skeleton.
+#include "ir/slots.hpp"
+
+namespace accel::ir {
+namespace {
+
+class SlotVisitor {
+ public:
+  explicit SlotVisitor(const std::function<void(const char*, Role, Id&)>& visit) : visit_(&visit) {}
+
+  void operator()(MapKernel& k) const {
+    extent("size", k.size);
+    slot("index", Role::variable, k.index);
+    slot("values", Role::code, k.values);
+  }
+  void operator()(StencilKernel& k) const {
+    slot("extents", Role::extent, k.extents);
+    slot("indices", Role::variable, k.indices);
+    slot("values", Role::code, k.values);
+    slot("interior", Role::code, k.interior);
+  }
+  void operator()(FoldKernel& k) const {
+    slot("rows", Role::extent, k.rows);
+    extent("length", k.length);
+    slot("row", Role::variable, k.row);
+    reduction(k.reduction);
+    slot("values", Role::code, k.values);
+  }
+  void operator()(RowKernel& k) const {
+    slot("rows", Role::extent, k.rows);
+    slot("length", Role::extent, k.length);
+    slot("row", Role::variable, k.row);
+    for (Reduction& stage : k.stages) reduction(stage);
+    slot("output position", Role::variable, k.position);
+    slot("values", Role::code, k.values);
+  }
+  void operator()(ScanKernel& k) const {
+    extent("size", k.size);
+    slot("length", Role::extent, k.length);
+    slot("stride", Role::extent, k.stride);
+    slot("index", Role::variable, k.index);
+    slot("restart", Role::code, k.restart);
+    slot("elements", Role::code, k.elements);
+    combiner(k.combiner);
+    slot("inclusive", Role::variable, k.inclusive);
+    slot("preceding", Role::variable, k.preceding);
+    slot("values", Role::code, k.values);
+  }
+  void operator()(PermuteKernel& k) const {
+    extent("size", k.size);
+    slot("bins", Role::extent, k.bins);
+    slot("index", Role::variable, k.index);
+    slot("sent", Role::code, k.sent);
+    slot("target", Role::code, k.target);
+    slot("values", Role::code, k.values);
+    if (k.combiner) combiner(*k.combiner);
+  }
+  void operator()(FilterKernel& k) const {
+    extent("size", k.size);
+    slot("index", Role::variable, k.index);
+    slot("keep", Role::code, k.keep);
+    slot("values", Role::code, k.values);
+  }
+  void operator()(SegmentKernel& k) const {
+    slot("size", Role::extent, k.size);
+    slot("segments", Role::extent, k.segments);
+    slot("segment", Role::variable, k.segment);
+    slot("offsets", Role::code, k.offsets);
+    reduction(k.reduction);
+    slot("values", Role::code, k.values);
+  }
+  void operator()(SortKernel& k) const { slot("size", Role::extent, k.size); }
+
+ private:
+  void slot(const char* name, Role role, Id& id) const {
+    if (id != no_id) (*visit_)(name, role, id);
+  }
+  void slot(const char* name, Role role, Ids& ids) const {
+    for (Id& id : ids) slot(name, role, id);
+  }
+  void extent(const char* name, Extent& extent) const {
+    slot(name, Role::extent, extent.bound);
+    slot("actual", Role::code, extent.actual);
+  }
+  void combiner(Combiner& combiner) const {
+    slot("left", Role::variable, combiner.left);
+    slot("right", Role::variable, combiner.right);
+    slot("combined", Role::code, combiner.results);
+  }
+  void reduction(Reduction& reduction) const {
+    slot("position", Role::variable, reduction.position);
+    slot("elements", Role::code, reduction.elements);
+    combiner(reduction.combiner);
+    slot("totals", Role::variable, reduction.totals);
+  }
+
+  const std::function<void(const char*, Role, Id&)>* visit_;
+};
+
+}  // namespace
+
+void for_each_slot(Skeleton& skeleton, const std::function<void(const char*, Role, Id&)>& visit) {
+  std::visit(SlotVisitor(visit), skeleton);
+}
+
+}  // namespace accel::ir

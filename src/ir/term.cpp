@@ -1,0 +1,63 @@
+// Makes and frees traced nodes.
+#include "ir/term.hpp"
+
+namespace accel::detail {
+
+TermNode::~TermNode() {
+  // The outermost destructor on a thread frees everything; those it sets off only hand it their operands.
+  thread_local std::vector<Term>* orphans = nullptr;
+  if (orphans != nullptr) {
+    for (Term& operand : operands) orphans->push_back(std::move(operand));
+    return;
+  }
+  orphans = &operands;
+  while (!operands.empty()) {
+    const Term last = std::move(operands.back());
+    operands.pop_back();
+  }
+  orphans = nullptr;
+}
+
+}  // namespace accel::detail
+
+namespace accel::ir {
+namespace {
+
+std::shared_ptr<detail::TermNode> new_term(Op op, Type type, std::vector<Term> operands, std::uint64_t imm) {
+  auto node = std::make_shared<detail::TermNode>();
+  node->op = op;
+  node->type = type;
+  node->imm = imm;
+  node->operands = std::move(operands);
+  return node;
+}
+
+}  // namespace
+
+Term make_term(Op op, Type type, std::vector<Term> operands, std::uint64_t imm) {
+  return new_term(op, type, std::move(operands), imm);
+}
+
+Term make_term(Op op, Type type, std::vector<Term> operands, Site site, std::uint64_t imm) {
+  auto node = new_term(op, type, std::move(operands), imm);
+  node->site = std::make_unique<const Site>(std::move(site));
+  return node;
+}
+
+Term make_array_term(Op op, Type type, std::vector<Term> operands, std::uint64_t imm) {
+  auto node = new_term(op, type, std::move(operands), imm);
+  node->is_array = true;
+  return node;
+}
+
+Term make_constant(Type type, Bits bits) { return new_term(Op::constant, type, {}, bits); }
+
+Term make_literal(Type type, Bits bits, bool bakeable) {
+  auto node = new_term(Op::literal, type, {}, bakeable ? 1 : 0);
+  node->value = bits;
+  return node;
+}
+
+Term make_binder() { return new_term(Op::binder, Type::none, {}, 0); }
+
+}  // namespace accel::ir
