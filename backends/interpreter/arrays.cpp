@@ -1,0 +1,177 @@
+// The array nodes that place elements: generate, permute, filter and sort.
+#include <accel/error.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <string>
+
+#include "interpreter/doubt.hpp"
+#include "interpreter/tasks.hpp"
+
+namespace accel::interpreter {
+namespace {
+
+/// Marks the bins that an element with a doubtful target might have reached.
+void blur_bins(const Columns& bins, Int size, const Scalar& target) {
+  constexpr double widest_marked_singly = 64;
+  if (target.doubt > widest_marked_singly) {
+    bins.make_unknown();
+    return;
+  }
+  const auto reach = static_cast<Int>(std::ceil(target.doubt));
+  const Int last = std::min(target.integer() + reach, size - 1);
+  for (Int bin = std::max<Int>(target.integer() - reach, 0); bin <= last; ++bin) bins.make_unknown(bin);
+}
+
+/// The position of each key in ascending order; equal keys keep theirs, and NaNs are last.
+std::vector<Int> sorted_order(const Array& keys, Int size) {
+  std::vector<Exact> values;
+  for (Int i = 0; i < size; ++i) values.push_back(to_exact(keys.type(), keys.at(i).bits));
+  std::vector<Int> order(values.size());
+  std::iota(order.begin(), order.end(), Int{0});
+  std::ranges::sort(order, [&](Int i, Int j) {
+    const Exact a = values[static_cast<std::size_t>(i)];
+    const Exact b = values[static_cast<std::size_t>(j)];
+    if (std::isnan(a) != std::isnan(b)) return std::isnan(b);
+    return a < b || (!(b < a) && i < j);
+  });
+  return order;
+}
+
+/// The k-th key moves no further than any key does, but the payloads of keys that close may change places.
+void blur_sorted(const Columns& sorted, std::size_t leaves, Int size) {
+  Array& keys = sorted[0];
+  double widest = 0;
+  for (Int i = 0; i < size; ++i) widest = std::max(widest, keys.at(i).doubt);
+  if (widest == 0) return;
+  for (Int i = 1; i < size; ++i) {
+    if (distance(keys.type(), keys.at(i - 1), keys.at(i)) > 2 * widest) continue;
+    for (std::size_t k = 1; k < leaves; ++k) {
+      sorted[k].add_doubt(i - 1, unknown);
+      sorted[k].add_doubt(i, unknown);
+    }
+  }
+  keys.add_doubt(widest);
+}
+
+}  // namespace
+
+Task run_generate(Machine& machine, Id id) {
+  const Id elements = machine[id].operands[1];
+  const std::span<const Id> all = machine.graph().results_of(elements);
+  co_yield machine[id].operands[0];
+  const Int size = machine.scalar(machine[id].operands[0]).integer();
+
+  if (const std::vector<std::size_t>& stored = machine.facts(id).stored_leaves; !stored.empty()) {
+    ir::Ids leaves;
+    for (const std::size_t leaf : stored) leaves.push_back(all[leaf]);
+    const Columns columns(machine, id, leaves, size);
+    for (Int i = 0; i < size; ++i) {
+      machine.at_index(elements, i);
+      for (const Id leaf : leaves) co_yield leaf;
+      columns.set(i, leaves);
+    }
+    std::vector<Value> in_place(all.size());
+    for (std::size_t k = 0; k < stored.size(); ++k) in_place[stored[k]] = machine.results(id)[k];
+    machine.results(id) = std::move(in_place);
+  }
+  // No element of a lazy leaf is known yet.
+  machine.at_index(elements, -1);
+}
+
+Task run_permute(Machine& machine, Id id) {
+  const ir::Ids& operands = machine[id].operands;
+  const std::span<const Id> defaults = machine.graph().results_of(operands[1]);
+  const Id sent = machine.graph().results_of(operands[3])[0];
+  const Id target = machine.graph().results_of(operands[3])[1];
+  const std::span<const Id> leaves = machine.graph().results_of(operands[3]).subspan(2);
+  const Id combiner = operands[4];
+  const bool overwrites = machine[combiner].op != Op::lambda;
+  co_yield operands[0];
+  co_yield operands[2];
+  const Int size = machine.scalar(operands[0]).integer();
+  const Scalar count = machine.scalar(operands[2]);
+
+  const Columns bins(machine, id, defaults, size);
+  for (Int i = 0; i < size; ++i) {
+    co_yield machine.at_index(operands[1], i);
+    bins.set(i, defaults);
+  }
+
+  std::vector<double> regrouping(leaves.size());
+  if (machine.tracks_doubt() && !overwrites) regrouping = regrouping_errors(machine.graph(), combiner, count.integer());
+  std::vector<Scalar> doubtful_targets;
+  if (count.doubt != 0) bins.make_unknown();
+  for (Int i = 0; i < count.integer(); ++i) {
+    machine.at_index(operands[3], i);
+    co_yield sent;
+    if (machine.scalar(sent).doubt != 0) bins.make_unknown();
+    if (!machine.scalar(sent).truth()) continue;
+    co_yield operands[3];
+    const Int bin = machine.scalar(target).integer();
+    if (bin < 0 || bin >= size) {
+      throw IndexError("an unchecked write at " + std::to_string(bin) + " is outside an array of " +
+                       std::to_string(size) + " elements");
+    }
+    if (machine.scalar(target).doubt != 0) doubtful_targets.push_back(machine.scalar(target));
+    if (overwrites) {
+      bins.set(bin, leaves);
+      continue;
+    }
+    const std::span<Value> variables = machine.rebind(combiner, 2 * leaves.size());
+    for (std::size_t k = 0; k < leaves.size(); ++k) {
+      variables[k].scalar = bins[k].at(bin);
+      Scalar& incoming = variables[leaves.size() + k].scalar = machine.scalar(leaves[k]);
+      add_relative_doubt(bins[k].type(), incoming, regrouping[k]);
+    }
+    co_yield combiner;
+    bins.set(bin, machine.graph().results_of(combiner));
+  }
+  for (const Scalar& doubtful : doubtful_targets) blur_bins(bins, size, doubtful);
+}
+
+Task run_filter(Machine& machine, Id id) {
+  const ir::Ids& operands = machine[id].operands;
+  const Id keep = machine.graph().results_of(operands[1])[0];
+  const std::span<const Id> leaves = machine.graph().results_of(operands[1]).subspan(1);
+  co_yield operands[0];
+  const Scalar size = machine.scalar(operands[0]);
+
+  const Columns survivors(machine, id, leaves, size.integer());
+  Int count = 0;
+  double doubt = 0;
+  for (Int i = 0; i < size.integer(); ++i) {
+    machine.at_index(operands[1], i);
+    co_yield keep;
+    if (machine.scalar(keep).doubt != 0) ++doubt;
+    if (!machine.scalar(keep).truth()) continue;
+    co_yield operands[1];
+    survivors.set(count, leaves);
+    // One survivor more or less moves all that follow.
+    if (doubt != 0) survivors.make_unknown(count);
+    ++count;
+  }
+  const std::vector<Scalar> zeros(leaves.size());
+  for (Int i = count; i < size.integer(); ++i) survivors.set(i, zeros);
+  machine.add_result(id, Type::i64, 1).set(0, {.bits = static_cast<Bits>(count), .doubt = doubt + size.doubt});
+}
+
+Task run_sort(Machine& machine, Id id) {
+  const ir::Ids& operands = machine[id].operands;
+  for (const Id operand : operands) co_yield operand;
+  const Scalar size = machine.scalar(operands[0]);
+  ir::Ids leaves = machine[operands[2]].operands;
+  leaves.insert(leaves.begin(), operands[1]);
+
+  const Columns sorted(machine, id, leaves, size.integer());
+  Int position = 0;
+  for (const Int source : sorted_order(machine.array(operands[1]), size.integer())) {
+    for (std::size_t k = 0; k < leaves.size(); ++k) sorted[k].set(position, machine.array(leaves[k]).at(source));
+    ++position;
+  }
+  if (machine.tracks_doubt()) blur_sorted(sorted, leaves.size(), size.integer());
+  if (size.doubt != 0) sorted.make_unknown();
+}
+
+}  // namespace accel::interpreter

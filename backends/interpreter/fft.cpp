@@ -1,0 +1,162 @@
+// Fourier transforms of any size, in double precision: radix 2, and Bluestein's convolution for the other sizes.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+#include "interpreter/doubt.hpp"
+#include "interpreter/tasks.hpp"
+
+namespace accel::interpreter {
+namespace {
+
+using Complex = std::complex<double>;
+using Signal = std::vector<Complex>;
+using detail::FftKind;
+
+/// exp(-2 pi i k / n), exact at each quarter turn.
+Complex root_of_unity(std::size_t k, std::size_t n) {
+  constexpr std::array<Complex, 4> quarter_turns{{{1, 0}, {0, -1}, {-1, 0}, {0, 1}}};
+  const double rest = static_cast<double>(4 * k % n) / static_cast<double>(n);
+  return quarter_turns[4 * k / n] * std::polar(1.0, -std::numbers::pi / 2 * rest);
+}
+
+/// The forward transform of one length.
+class LineTransform {
+ public:
+  explicit LineTransform(std::size_t length)
+      : padded_(std::has_single_bit(length) ? length : std::bit_ceil(2 * length - 1)) {
+    for (std::size_t k = 0; k < padded_ / 2; ++k) roots_.push_back(root_of_unity(k, padded_));
+    if (padded_ == length) return;
+    kernel_.resize(padded_);
+    for (std::size_t k = 0, square = 0; k < length; square = (square + 2 * k + 1) % (2 * length), ++k) {
+      chirp_.push_back(root_of_unity(square, 2 * length));
+      kernel_[k] = kernel_[(padded_ - k) % padded_] = std::conj(chirp_[k]) / static_cast<double>(padded_);
+    }
+    radix_two(kernel_);
+  }
+
+  void operator()(Signal& line) const {
+    if (chirp_.empty()) {
+      radix_two(line);
+      return;
+    }
+    for (std::size_t k = 0; k < chirp_.size(); ++k) line[k] *= chirp_[k];
+    line.resize(padded_);
+    radix_two(line);
+    // Conjugating before and after makes the second transform the inverse.
+    for (std::size_t k = 0; k < padded_; ++k) line[k] = std::conj(line[k] * kernel_[k]);
+    radix_two(line);
+    line.resize(chirp_.size());
+    for (std::size_t k = 0; k < chirp_.size(); ++k) line[k] = std::conj(line[k]) * chirp_[k];
+  }
+
+ private:
+  /// Stockham's order, which needs no bit reversal.
+  void radix_two(Signal& line) const {
+    Signal next(padded_);
+    const std::size_t half = padded_ / 2;
+    for (std::size_t stride = 1; stride < padded_; stride *= 2) {
+      for (std::size_t group = 0; group < half; group += stride) {
+        for (std::size_t k = group; k < group + stride; ++k) {
+          next[group + k] = line[k] + line[k + half];
+          next[group + k + stride] = (line[k] - line[k + half]) * roots_[group];
+        }
+      }
+      line.swap(next);
+    }
+  }
+
+  std::size_t padded_;
+  Signal roots_, chirp_, kernel_;
+};
+
+/// Transforms the middle axis of [any][length][stride].
+void transform_axis(Signal& data, std::size_t length, std::size_t stride, bool inverse) {
+  const LineTransform transform(length);
+  const auto turn = [&](Complex z) { return inverse ? std::conj(z) : z; };
+  Signal line(length);
+  for (std::size_t number = 0; number < data.size() / length; ++number) {
+    const std::size_t start = number / stride * length * stride + number % stride;
+    for (std::size_t k = 0; k < length; ++k) line[k] = turn(data[start + k * stride]);
+    transform(line);
+    for (std::size_t k = 0; k < length; ++k) data[start + k * stride] = turn(line[k]);
+  }
+}
+
+/// Cuts each row of a spectrum short, or completes it by the symmetry that a real signal's has.
+Signal resize_rows(const Signal& data, std::size_t from, std::size_t to) {
+  Signal result;
+  for (std::size_t row = 0; row < data.size(); row += from) {
+    for (std::size_t k = 0; k < to; ++k) result.push_back(k < from ? data[row + k] : std::conj(data[row + to - k]));
+  }
+  return result;
+}
+
+/// `kept` is the last extent on the complex side.
+void transform_all(Signal& data, FftKind kind, std::span<const std::size_t> axes, std::size_t kept) {
+  const bool inverse = kind == FftKind::inverse || kind == FftKind::real_inverse;
+  const std::size_t last = axes.back();
+  if (!inverse) {
+    transform_axis(data, last, 1, false);
+    data = resize_rows(data, last, kept);
+  }
+  std::size_t stride = kept;
+  for (std::size_t axis = axes.size() - 1; axis-- > 0; stride *= axes[axis]) {
+    transform_axis(data, axes[axis], stride, inverse);
+  }
+  if (inverse) {
+    data = resize_rows(data, kept, last);
+    transform_axis(data, last, 1, true);
+  }
+}
+
+/// Every output of a transform feels the doubt of every input, and rounding errors on the scale of the largest output.
+void blur_transforms(const Array& input, Int inputs_each, Array& output, Int batch) {
+  const Int outputs_each = output.size() / batch;
+  const double rounding = 4 * epsilon_of(output.type()) * std::log2(static_cast<double>(inputs_each + outputs_each));
+  for (Int item = 0; item < batch; ++item) {
+    double inherited = 0;
+    double largest = 0;
+    for (Int i = 0; i < inputs_each; ++i) inherited += input.at(item * inputs_each + i).doubt;
+    for (Int i = 0; i < outputs_each; ++i) {
+      largest = std::max(largest, distance(output.type(), output.at(item * outputs_each + i), {}));
+    }
+    // A half spectrum stands for twice its elements, each with two parts.
+    for (Int i = 0; i < outputs_each; ++i)
+      output.add_doubt(item * outputs_each + i, 3 * inherited + rounding * largest);
+  }
+}
+
+}  // namespace
+
+Task run_fft(Machine& machine, Id id) {
+  for (const Id operand : machine[id].operands) co_yield operand;
+  const auto kind = static_cast<FftKind>(machine[id].imm);
+  const Array& input = machine.array(machine[id].operands[0]);
+  std::vector<std::size_t> extents;
+  std::size_t size = 1;
+  bool doubtful = false;
+  for (const Id extent : machine[machine[id].operands[1]].operands) {
+    extents.push_back(machine.scalar(extent).bits);
+    size *= extents.back();
+    doubtful = doubtful || machine.scalar(extent).doubt != 0;
+  }
+  const bool is_real = kind == FftKind::real_forward || kind == FftKind::real_inverse;
+  const std::size_t kept = is_real ? extents.back() / 2 + 1 : extents.back();
+  const auto inputs = static_cast<Int>(kind == FftKind::real_inverse && size > 0 ? size / extents.back() * kept : size);
+
+  Signal data;
+  for (Int i = 0; i < inputs; ++i) data.push_back(to_complex(input.type(), input.at(i)));
+  if (inputs > 0) transform_all(data, kind, std::span(extents).subspan(1), kept);
+
+  const Type real = part_of(input.type());
+  const Type complex = real == Type::f32 ? Type::c64 : Type::c128;
+  Array& output = machine.add_result(id, kind == FftKind::real_inverse ? real : complex, std::ssize(data));
+  for (Int i = 0; i < output.size(); ++i) output.set(i, from_complex(output.type(), data[static_cast<std::size_t>(i)]));
+  const auto batch = static_cast<Int>(extents[0]);
+  if (machine.tracks_doubt() && inputs > 0) blur_transforms(input, inputs / batch, output, batch);
+  if (doubtful) output.add_doubt(unknown);
+}
+
+}  // namespace accel::interpreter
