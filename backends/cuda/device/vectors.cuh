@@ -20,8 +20,9 @@ ACCEL_DEVICE constexpr T divide_up(T x, T y) {
 /// One leaf of a vector.
 template <class T, int width>
 struct Pack {
-  static constexpr int word_bytes = sizeof(T) * width < 16 ? sizeof(T) * width : 16;
-  static constexpr int word_count = sizeof(T) * width / word_bytes;
+  static constexpr int bytes = sizeof(T) * width;
+  static constexpr int word_bytes = lesser(bytes & -bytes, 16);
+  static constexpr int word_count = bytes / word_bytes;
   using Word = typename WordOfSize<word_bytes>::type;
 
   T lanes[width];

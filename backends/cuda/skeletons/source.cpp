@@ -64,6 +64,12 @@ void Source::define_at(std::string_view result, std::span<const Id> roots, std::
       names[argument.nodes[k]] = is_record ? cat(argument.name, ".v", k) : argument.name;
     }
   }
+  const auto is_computed = [&](Id id) { return !names.contains(id); };
+  const bool harmless = std::ranges::none_of(ir::reachable(kernel_->graph, roots, is_computed), [&](Id id) {
+    const Op op = kernel_->graph[id].op;
+    return is_computed(id) && (op == Op::read || op == Op::fault || op == Op::iterate);
+  });
+  text_ += cat("static constexpr bool harmless = ", harmless, ";\n");
   const codegen::Code code = codegen::emit(*kernel_, roots, names);
   text_ += cat("using Result = ::", result, ";\nstatic ACCEL_DEVICE Result at(const Parameters& a, Faults& faults",
                parameters, ") {\n", preamble, code.statements, "faults.settle();\nreturn {");
@@ -78,12 +84,8 @@ void Source::function(std::string_view name, std::string_view result, std::span<
 }
 
 void Source::combiner(std::string_view name, std::string_view value, const ir::Combiner& combiner) {
-  const ir::Graph& graph = kernel_->graph;
-  const bool harmless = std::ranges::none_of(ir::reachable(graph, combiner.results), [&](Id id) {
-    return graph[id].op == Op::read || graph[id].op == Op::fault || graph[id].op == Op::iterate;
-  });
   text_ += cat("struct ", name, " {\nusing Value = ::", value,
-               ";\nstatic constexpr bool commutes = ", combiner.commutes, ", harmless = ", harmless, ";\n");
+               ";\nstatic constexpr bool commutes = ", combiner.commutes, ";\n");
   define_at(value, combiner.results, "", {{"left", combiner.left, "Value"}, {"right", combiner.right, "Value"}}, {},
             "");
 }

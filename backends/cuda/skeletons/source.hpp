@@ -52,12 +52,12 @@ class Source {
   /// Fields v0, v1... with the types of `leaves`.
   void record(std::string_view name, std::span<const ir::Id> leaves);
 
-  /// `Result`, which is the record `result`, and `at(a, faults, arguments...)`, which gives `roots` as one.
+  /// `Result`, which is the record `result`; `at(a, faults, arguments...)`, which gives `roots` as one; and `harmless`,
+  /// true if garbage arguments can have no effect.
   void function(std::string_view name, std::string_view result, std::span<const ir::Id> roots,
                 const std::vector<Argument>& arguments);
 
-  /// `Value`, which is the record `value`; `commutes`; `harmless`, true if garbage operands can have no effect; and
-  /// `at(a, faults, left, right)`.
+  /// As `function`, with `at(a, faults, left, right)`; `Value`, which is the record `value`; and `commutes`.
   void combiner(std::string_view name, std::string_view value, const ir::Combiner& combiner);
 
   /// What a Vector<name> of device/vectors.cuh loads: `width`, `Packs`, `load`, and `prefetch(a, outer, first)`,

@@ -1,0 +1,98 @@
+// Folds along a row, a chunk at a time. A chunk is `depth` vectors for each member of a team.
+#pragma once
+
+#include "teams.cuh"
+
+/// A thread's vectors of one chunk. They interleave with those of its neighbours, which suits memory best, unless order
+/// matters: then they are consecutive, so that the team has to combine only once for each chunk.
+template <class Reads, int depth, bool interleaved>
+struct Chunk {
+  static constexpr int width = Reads::width;
+  static constexpr int lead = interleaved ? width : depth * width;  ///< From one member's start to the next one's.
+
+  int offset, step;
+  Vector<Reads> vectors[depth];
+
+  ACCEL_DEVICE Chunk(int rank, int team) : offset(rank * lead), step(interleaved ? team * width : width) {}
+
+  static ACCEL_DEVICE int holders(int count) { return divide_up(count, lead); }
+
+  ACCEL_DEVICE void load(const Parameters& a, i64 row, i64 base) {
+    ACCEL_UNROLL for (int u = 0; u < depth; ++u) vectors[u] = load_whole<Reads>(a, row, base + offset + u * step);
+  }
+  ACCEL_DEVICE void load(const Parameters& a, i64 row, i64 base, int count) {
+    load_vectors(a, row, base, offset, step, count, vectors);
+  }
+
+  /// This thread's elements among the chunk's first `count`, or among all if `whole`.
+  template <class Elements, class Op, bool whole, class... Extras>
+  ACCEL_DEVICE typename Op::Value fold(const Parameters& a, Faults& faults, int count, const Extras&... extras) const {
+    typename Op::Value total{};
+    ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
+      const int left = count - offset - u * step;
+      ACCEL_UNROLL for (int k = 0; k < width; ++k) {
+        const auto element = Elements::at(a, faults, vectors[u], k, extras...);
+        if (u == 0 && k == 0) {
+          total = element;
+        } else if (whole || k < left) {
+          total = Op::at(a, faults, total, element);
+        }
+      }
+    }
+    return total;
+  }
+};
+
+/// Folds positions begin..end of a row with a team of at most a warp. The first member gets the result, which is zeros
+/// if there is no element. `begin` is a multiple of the width, and all teams of a warp have as many elements.
+template <class Elements, class Op, int depth, class... Extras>
+ACCEL_DEVICE typename Op::Value fold_range(const Parameters& a, Faults& faults, i64 row, i64 begin, i64 end, int team,
+                                           const Extras&... extras) {
+  using Value = typename Op::Value;
+  Chunk<typename Elements::Reads, depth, Op::commutes> chunk(lane_index() & (team - 1), team);
+  const int size = team * depth * chunk.width;
+  Value total{};
+  bool started = false;
+  const auto add = [&](Value part, int holders) {
+    if (!Op::commutes) {
+      faults.publish();
+      part = reduce_lanes<Op>(a, faults, part, team, holders);
+    }
+    // Where order matters, only the first member's parts are neighbours.
+    const bool holds = (lane_index() & (team - 1)) < (Op::commutes ? holders : 1);
+    if (!started) {
+      total = part;
+    } else if (holds) {
+      total = Op::at(a, faults, total, part);
+    }
+    started = true;
+  };
+
+  int holders = team;
+  ACCEL_NO_UNROLL for (; begin + size <= end; begin += size) {
+    chunk.load(a, row, begin);
+    add(chunk.template fold<Elements, Op, true>(a, faults, size, extras...), team);
+  }
+  if (begin < end) {
+    const int count = int(end - begin);
+    const int tail_holders = lesser(chunk.holders(count), team);
+    if (!started) holders = tail_holders;
+    chunk.load(a, row, begin, count);
+    add(chunk.template fold<Elements, Op, false>(a, faults, count, extras...), tail_holders);
+  }
+  faults.publish();
+  return Op::commutes && started ? reduce_lanes<Op>(a, faults, total, team, holders) : total;
+}
+
+/// Folds the block's share of a row with teams of `warps` warps, in each of `parts` blocks. The first thread of a team
+/// gets the result, and all do if it has several warps. `filled` is set to the number of parts that have an element.
+template <class Elements, class Op, int threads, int depth, class... Extras>
+ACCEL_DEVICE typename Op::Value fold_part(const Parameters& a, Faults& faults, i64 row, i64 length, int warps, int part,
+                                          int parts, int& filled, const Extras&... extras) {
+  const Share share(length, part * warps + (warp_index() & (warps - 1)), parts * warps,
+                    warp_size * depth * Elements::Reads::width);
+  filled = divide_up(share.holders, warps);
+  const auto total = fold_range<Elements, Op, depth>(a, faults, row, share.begin, share.end, warp_size, extras...);
+  if (warps == 1) return total;
+  return reduce_warps<Op, threads>(a, faults, total, warps, lesser(share.holders - part * warps, warps));
+}

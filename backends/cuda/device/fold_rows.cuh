@@ -1,0 +1,57 @@
+// Folds in which neighbouring threads take neighbouring positions of a row.
+#pragma once
+
+#include "chunks.cuh"
+
+/// A team of 2^team_bits lanes for each row.
+template <class Elements, class Op, class Results, class Outputs, int threads, int depth>
+ACCEL_DEVICE void fold_short_rows(const Parameters& a, Faults& faults, i64 rows, i64 length, int team_bits) {
+  const int team = 1 << team_bits;
+  const i64 row = (block_index() * threads + thread_index()) >> team_bits;
+  const auto total = fold_range<Elements, Op, depth>(a, faults, lesser(row, rows - 1), 0, length, team);
+  if (row < rows && (thread_index() & (team - 1)) == 0) {
+    store_element<Outputs>(a, row, Results::at(a, faults, row, total));
+  }
+}
+
+/// Folds `count` values, which other blocks wrote, with the whole block.
+template <class Op, int threads>
+ACCEL_DEVICE typename Op::Value fold_partials(const Parameters& a, Faults& faults, const typename Op::Value* partials,
+                                              int count) {
+  using Value = typename Op::Value;
+  constexpr int group = sizeof(Value) <= 16 ? 8 : 1;
+  const int each = greater(divide_up(count, threads), 1);
+  const int end = lesser((thread_index() + 1) * each, count);
+  Value total{};
+  ACCEL_NO_UNROLL for (int begin = thread_index() * each, at = begin; at < end; at += group) {
+    Value values[group];
+    ACCEL_UNROLL for (int k = 0; k < group; ++k) values[k] = partials[lesser(at + k, end - 1)];
+    ACCEL_UNROLL for (int k = 0; k < group; ++k) {
+      if (at + k < end) total = at + k == begin ? values[k] : Op::at(a, faults, total, values[k]);
+    }
+  }
+  const int holders = divide_up(count, each);
+  total = reduce_lanes<Op>(a, faults, total, warp_size, lesser(holders - warp_index() * warp_size, warp_size));
+  return reduce_warps<Op, threads>(a, faults, total, threads / warp_size, divide_up(holders, warp_size));
+}
+
+/// A team of 2^warp_bits warps for each row, or with several `parts`, that many blocks: the last of them to finish
+/// folds what they leave in `partials`.
+template <class Elements, class Op, class Results, class Outputs, int threads, int depth>
+ACCEL_DEVICE void fold_long_rows(const Parameters& a, Faults& faults, i64 rows, i64 length, int warp_bits, int parts,
+                                 typename Op::Value* partials, u32* counters) {
+  const int part = int(u32(block_index()) % u32(parts));
+  const i64 row = (i64(u32(block_index()) / u32(parts)) * (threads / warp_size) + warp_index()) >> warp_bits;
+  int filled = 0;
+  auto total = fold_part<Elements, Op, threads, depth>(a, faults, lesser(row, rows - 1), row < rows ? length : 0,
+                                                       1 << warp_bits, part, parts, filled);
+  if (parts > 1) {
+    if (thread_index() == 0) partials[block_index()] = total;
+    faults.publish();
+    if (!arrives_last(counters + row, parts)) return;
+    total = fold_partials<Op, threads>(a, faults, partials + row * parts, filled);
+  }
+  if (row < rows && (thread_index() & ((warp_size << warp_bits) - 1)) == 0) {
+    store_element<Outputs>(a, row, Results::at(a, faults, row, total));
+  }
+}

@@ -1,0 +1,90 @@
+// How a tile learns, within one launch, the total of all the tiles before it.
+#pragma once
+
+#include "teams.cuh"
+
+enum class Posted : u32 { nothing, aggregate, prefix };
+
+/// Where a tile posts a value for later ones. It starts as zeros. Each 8-byte word carries the kind of posting beside
+/// four bytes of the value, so a value of any size needs no fence: it is whole when all of its words agree.
+template <class Value>
+class Status {
+ public:
+  ACCEL_DEVICE void post(Posted kind, const Value& value) {
+    u32 pieces[count] = {};
+    copy_bytes(pieces, &value, sizeof(Value));
+    u64 words[count];
+    ACCEL_UNROLL for (int k = 0; k < count; ++k) words[k] = u64(kind) << 32 | pieces[k];
+    Word stored[count / per_word];
+    copy_bytes(stored, words, sizeof(words));
+    ACCEL_UNROLL for (int k = 0; k < count / per_word; ++k) store_word_volatile(stored_ + k, stored[k]);
+  }
+
+  ACCEL_DEVICE Posted peek(Value& value) const {
+    Word stored[count / per_word];
+    ACCEL_UNROLL for (int k = 0; k < count / per_word; ++k) stored[k] = load_word_volatile(stored_ + k);
+    u64 words[count];
+    copy_bytes(words, stored, sizeof(words));
+    u32 pieces[count];
+    u32 kind = ~0u;  // The two kinds have no bit in common.
+    ACCEL_UNROLL for (int k = 0; k < count; ++k) {
+      pieces[k] = u32(words[k]);
+      kind &= u32(words[k] >> 32);
+    }
+    copy_bytes(&value, pieces, sizeof(Value));
+    return Posted(kind);
+  }
+
+ private:
+  static constexpr int per_word = sizeof(Value) <= 4 ? 1 : 2;
+  static constexpr int count = divide_up(int(sizeof(Value)), 4 * per_word) * per_word;
+  using Word = typename WordOfSize<8 * per_word>::type;
+
+  Word stored_[count / per_word];
+};
+
+/// The tiles before one, nearest first. The furthest has posted, or will post, a prefix.
+template <class Value>
+struct Predecessors {
+  const Status<Value>* own;
+  i64 stride;
+  i64 count;  ///< 0 if they do not matter.
+};
+
+/// The total of the predecessors. All of a warp calls it; lanes that are a multiple of 2^chain_bits apart work on one
+/// chain of tiles, and share `capacity` values of shared memory at `seen`.
+///
+/// It finds the nearest prefix and folds the aggregates after it strictly from left to right. Each prefix is itself
+/// such a fold, so the result has the same bits whichever prefix is found.
+template <class Op>
+ACCEL_DEVICE typename Op::Value look_back(const Parameters& a, Faults& faults,
+                                          const Predecessors<typename Op::Value>& tiles, int chain_bits,
+                                          typename Op::Value* seen, int capacity) {
+  const int members = warp_size >> chain_bits;
+  const int rank = lane_index() >> chain_bits;
+  const u32 team = (all_lanes / (all_lanes >> (warp_size - (1 << chain_bits))))
+                   << (lane_index() - (rank << chain_bits));
+  const int limit = int(lesser(tiles.count, i64(capacity)));
+  int depth = 0;
+  bool found = limit == 0;
+  while (warp_any(!found)) {
+    const int back = depth + rank;
+    typename Op::Value value{};
+    const Posted posted =
+        !found && back < limit ? (tiles.own - (back + 1) * tiles.stride)->peek(value) : Posted::nothing;
+    const u32 prefixes = ballot(posted == Posted::prefix) & team;
+    const u32 ends = ballot(posted != Posted::aggregate) & team;
+    const bool meets_prefix = (ends & -ends & prefixes) != 0;
+    const int fresh = ends == 0 ? members : (first_lane(ends) >> chain_bits) + (meets_prefix ? 1 : 0);
+    found = found || meets_prefix;
+    if (rank < fresh) seen[back] = value;
+    depth += fresh;
+    if (!found && depth == limit) depth = greater(depth - members, 0);
+    sync_warp();
+    if (!found) spin_pause();
+  }
+  typename Op::Value total{};
+  if (depth > 0) total = seen[depth - 1];
+  for (int back = depth - 2; back >= 0; --back) total = Op::at(a, faults, total, seen[back]);
+  return total;
+}

@@ -1,0 +1,98 @@
+// Chains of folds over a row, such as softmax. A kernel calls `reduce` for each stage, passing the totals so far, and
+// then stores a result for each position or one for the row.
+#pragma once
+
+#include "chunks.cuh"
+
+/// What the two ways of going through a row have in common.
+template <class Results, class Outputs, class Reads, class... Totals>
+ACCEL_DEVICE void store_positions(const Parameters& a, Faults& faults, const Vector<Reads>& vector, i64 index,
+                                  int count, const Totals&... totals) {
+  typename Results::Result results[Reads::width];
+  ACCEL_UNROLL for (int k = 0; k < Reads::width; ++k) results[k] = Results::at(a, faults, vector, k, totals...);
+  store_vector<Outputs>(a, index, results, count);
+}
+
+/// A row that fits one chunk of a team of 2^team_bits threads: it is read once, and stays in their registers.
+template <class Reads, int most_threads, int depth, bool commutes>
+class HeldRow {
+ public:
+  ACCEL_DEVICE HeldRow(const Parameters& a, i64 rows, i64 length, int team_bits)
+      : team_(1 << team_bits),
+        rank_(thread_index() & (team_ - 1)),
+        length_(int(length)),
+        row_((block_index() * block_threads() + thread_index()) >> team_bits),
+        real_(row_ < rows),
+        chunk_(rank_, team_) {
+    chunk_.load(a, lesser(row_, rows - 1), 0, length_);
+  }
+
+  template <class Elements, class Op, class... Totals>
+  ACCEL_DEVICE typename Op::Value reduce(const Parameters& a, Faults& faults, const Totals&... totals) const {
+    auto total = chunk_.template fold<Elements, Op, false>(a, faults, length_, totals...);
+    faults.publish();
+    const int holders = lesser(chunk_.holders(length_), team_);
+    const int lanes = lesser(team_, warp_size);
+    total = reduce_lanes<Op>(a, faults, total, lanes, lesser(holders - (rank_ & -warp_size), lanes));
+    if (team_ <= warp_size) return shuffle(total, lane_index() & -team_);
+    return reduce_warps<Op, most_threads>(a, faults, total, team_ / warp_size, divide_up(holders, warp_size));
+  }
+
+  template <class Results, class Outputs, class... Totals>
+  ACCEL_DEVICE void store_each(const Parameters& a, Faults& faults, const Totals&... totals) const {
+    ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
+      const int offset = chunk_.offset + u * chunk_.step;
+      store_positions<Results, Outputs>(a, faults, chunk_.vectors[u], row_ * length_ + offset,
+                                        real_ ? length_ - offset : 0, totals...);
+    }
+  }
+
+  template <class Results, class Outputs, class... Totals>
+  ACCEL_DEVICE void store_one(const Parameters& a, Faults& faults, const Totals&... totals) const {
+    if (real_ && rank_ == 0) store_element<Outputs>(a, row_, Results::at(a, faults, row_, totals...));
+  }
+
+ private:
+  int team_, rank_, length_;
+  i64 row_;
+  bool real_;
+  Chunk<Reads, depth, commutes> chunk_;
+};
+
+/// A row of any length for each block, which reads it again for each stage.
+template <class Reads, int threads, int depth>
+class StreamedRow {
+ public:
+  ACCEL_DEVICE explicit StreamedRow(i64 length) : length_(length) {}
+
+  template <class Elements, class Op, class... Totals>
+  ACCEL_DEVICE typename Op::Value reduce(const Parameters& a, Faults& faults, const Totals&... totals) const {
+    static_assert(threads > warp_size, "only a team of several warps shares its total");
+    int filled = 0;
+    return fold_part<Elements, Op, threads, depth>(a, faults, block_index(), length_, threads / warp_size, 0, 1, filled,
+                                                   totals...);
+  }
+
+  template <class Results, class Outputs, class... Totals>
+  ACCEL_DEVICE void store_each(const Parameters& a, Faults& faults, const Totals&... totals) const {
+    constexpr int size = threads * depth * Reads::width;
+    Chunk<Reads, depth, true> chunk(thread_index(), threads);
+    ACCEL_NO_UNROLL for (i64 base = 0; base < length_; base += size) {
+      const int count = int(lesser(length_ - base, i64(size)));
+      chunk.load(a, block_index(), base, count);
+      ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
+        const int offset = chunk.offset + u * chunk.step;
+        store_positions<Results, Outputs>(a, faults, chunk.vectors[u], block_index() * length_ + base + offset,
+                                          count - offset, totals...);
+      }
+    }
+  }
+
+  template <class Results, class Outputs, class... Totals>
+  ACCEL_DEVICE void store_one(const Parameters& a, Faults& faults, const Totals&... totals) const {
+    if (thread_index() == 0) store_element<Outputs>(a, block_index(), Results::at(a, faults, block_index(), totals...));
+  }
+
+ private:
+  i64 length_;
+};

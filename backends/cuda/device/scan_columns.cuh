@@ -1,0 +1,93 @@
+// A scan along an axis that is not the innermost, in one pass. A tile is 2^column_bits neighbouring lines wide, and the
+// block's remaining threads are further slots, each with the next `depth` positions. Each line is a chain of its own.
+#pragma once
+
+#include "look_back.cuh"
+#include "warp_scan.cuh"
+
+/// The total of the last run of some elements, and whether they have a head.
+template <class Value>
+struct RunTotal {
+  Value value;
+  bool has_head;
+};
+
+/// `seen_count` values of shared memory, at least one for each line of a tile, serve the look-back.
+template <class Elements, class Split, class Combiner, class Results, class Outputs, int threads, int depth,
+          int seen_count, bool from_right>
+ACCEL_DEVICE void scan_columns(const Parameters& a, Faults& faults, i64 size, i64 length, i64 stride, int column_bits,
+                               i64 strips, u32* counter, Status<typename Combiner::Value>* statuses) {
+  using Op = Directed<Combiner, from_right>;
+  using Value = typename Op::Value;
+  const int columns = 1 << column_bits;
+  const int slots = threads >> column_bits;
+  const int slot = thread_index() >> column_bits;
+  const int column = thread_index() & (columns - 1);
+  const bool is_chained = length > slots * depth;
+  const u32 ticket = u32(is_chained ? take_ticket(counter) : block_index());
+  const i64 number = ticket / u32(strips);
+  const i64 line = (i64(ticket % u32(strips)) << column_bits) + column;
+  const i64 position = (number * slots + slot) * depth;
+  const i64 outer = i64(u64(line) / u64(stride));
+  const i64 top = outer * length * stride + (line - outer * stride);
+  const int count = top < size ? int(lesser(greater(length - position, i64(0)), i64(depth))) : 0;
+  const i64 step = from_right ? -stride : stride;
+  const i64 first = top + (from_right ? length - 1 - position : position) * stride;
+
+  // Padding repeats the thread's last element, as a head.
+  Value items[depth] = {};
+  u32 heads = (count < 32 ? all_lanes << count : 0) & (all_lanes >> (32 - depth));
+  if (position == 0) heads |= 1;
+  if (count > 0) {
+    ACCEL_UNROLL for (int k = 0; k < depth; ++k) {
+      const auto element = Elements::at(a, faults, first + lesser(k, count - 1) * step);
+      items[k] = Split::value(element);
+      if (Split::restart(element)) heads |= 1u << k;
+    }
+  }
+  faults.publish();
+  RunTotal<Value> total{items[0], heads != 0};
+  ACCEL_UNROLL for (int k = 1; k < depth; ++k) {
+    total.value = (heads >> k & 1) != 0 ? items[k] : Op::at(a, faults, total.value, items[k]);
+  }
+
+  RunTotal<Value> before{};
+  if (slots > 1) {
+    ACCEL_NO_UNROLL for (int by = columns; by < threads; by *= 2) {
+      const auto left = shuffle_block<threads>(total, thread_index() - by);
+      if (thread_index() >= by && !total.has_head) total = {Op::at(a, faults, left.value, total.value), left.has_head};
+    }
+    before = shuffle_block<threads>(total, thread_index() - columns);
+  }
+
+  // The threads with the last slot hold the tile's totals, and their warps look back.
+  Value running = before.value;
+  if (is_chained) {
+    ACCEL_SHARED(seen, Value[seen_count]);
+    Value prefix{};
+    if (thread_index() >= threads - greater(columns, warp_size)) {
+      const bool posts = slot == slots - 1 && position + depth < length;
+      Status<Value>* status = statuses + (i64(ticket) << column_bits) + column;
+      if (posts) status->post(total.has_head ? Posted::prefix : Posted::aggregate, total.value);
+      const int capacity = seen_count >> column_bits;
+      prefix = look_back<Op>(a, faults, {status, strips << column_bits, number}, lesser(column_bits, 5),
+                             seen + column * capacity, capacity);
+      if (posts && !total.has_head) status->post(Posted::prefix, Op::at(a, faults, prefix, total.value));
+    }
+    if (number > 0) {
+      prefix = shuffle_block<threads>(prefix, threads - columns + column);
+      if (slot == 0) {
+        running = prefix;
+      } else if (!before.has_head) {
+        running = Op::at(a, faults, prefix, running);
+      }
+    }
+  }
+
+  ACCEL_UNROLL for (int k = 0; k < depth; ++k) {
+    const Value preceding = running;
+    running = (heads >> k & 1) != 0 ? items[k] : Op::at(a, faults, running, items[k]);
+    const i64 index = first + k * step;
+    if (k < count) store_element<Outputs>(a, index, Results::at(a, faults, index, running, preceding));
+  }
+}

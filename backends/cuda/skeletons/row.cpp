@@ -1,0 +1,142 @@
+// RowKernel: holds each row in the registers of a team if it fits, and otherwise streams it once for each stage.
+#include "cuda/skeletons/skeletons.hpp"
+#include "cuda/skeletons/source.hpp"
+#include "cuda/skeletons/tiling.hpp"
+#include "ir/builder.hpp"
+
+namespace accel::cuda {
+namespace {
+
+constexpr std::string_view row_text =
+#include "embedded/cuda_row.inc"
+    ;
+
+enum class RowLayout : std::uint8_t { streamed, held, held_shallow };
+
+/// A copy in which all stages use the first one's position, so that what they have in common is read once.
+ir::Kernel with_one_position(ir::Kernel kernel) {
+  auto& row = std::get<ir::RowKernel>(kernel.skeleton);
+  ir::Builder builder(kernel.graph);
+  const ir::Id position = row.stages.front().position;
+  const auto move_over = [&](ir::Id& own, ir::Ids& roots) {
+    if (own == ir::no_id || own == position) return;
+    roots = ir::substitute(builder, roots, {{own, position}});
+    own = position;
+  };
+  for (ir::Reduction& stage : row.stages) move_over(stage.position, stage.elements);
+  move_over(row.position, row.values);
+  return kernel;
+}
+
+/// All that is evaluated for each position.
+ir::Ids positional_roots(const ir::RowKernel& row) {
+  ir::Ids roots = row.position == ir::no_id ? ir::Ids{} : row.values;
+  for (const ir::Reduction& stage : row.stages) roots = joined(roots, stage.elements);
+  return roots;
+}
+
+class RowGenerator final : public Generator {
+ public:
+  RowGenerator(const ir::Kernel& kernel, const Limits& limits)
+      : kernel_(with_one_position(kernel)),
+        row_(&std::get<ir::RowKernel>(kernel_.skeleton)),
+        roots_(positional_roots(*row_)),
+        tiling_(choose(limits)),
+        lanes_(kernel_.graph, roots_, {position(), row_->row}, tiling_.width) {
+    Int total_bytes = 0;
+    for (const ir::Reduction& stage : row_->stages) total_bytes += register_bytes(kernel_.graph, stage.elements);
+    threads_ = block_threads(total_bytes, limits);
+    // The largest block leaves a thread only 64 registers.
+    const bool is_light = total_bytes <= 64 && bytes_read(kernel_.graph, roots_, position()) <= 64;
+    most_threads_ = limits.small_tiles ? 2 * threads_ : is_light ? 1024 : threads_;
+  }
+
+  [[nodiscard]] Variant general_variant() const override { return variant_of(RowLayout::streamed, false); }
+
+  [[nodiscard]] std::string source(Variant variant) const override {
+    const auto layout = layout_of<RowLayout>(variant);
+    const Lanes& lanes = lanes_[is_aligned(variant)];
+    Source source(kernel_, row_text);
+    source.reads("Reads", lanes);
+
+    const bool commutes = std::ranges::all_of(row_->stages, [](const auto& stage) { return stage.combiner.commutes; });
+    std::string body = layout == RowLayout::streamed
+                           ? cat("const StreamedRow<Reads, ", most_threads_, ", ", tiling_.depth, "> row(length);\n")
+                           : cat("const HeldRow<Reads, ", most_threads_, ", ", depth_of(layout), ", ", commutes,
+                                 "> row(a, rows, length, int(bits));\n");
+    std::vector<Argument> totals;
+    std::string passed = "(a, faults";
+    for (const ir::Reduction& stage : row_->stages) {
+      const std::size_t k = totals.size();
+      const std::string value = cat("Value", k);
+      source.record(value, stage.elements);
+      source.combiner(cat("Combine", k), value, stage.combiner);
+      source.lane_function(cat("Elements", k), value, stage.elements, lanes, "Reads", totals);
+      body += cat("const ", value, " total", k, " = row.reduce<Elements", k, ", Combine", k, ">", passed, ");\n");
+      totals.push_back({cat("total", k), stage.totals, value});
+      passed += cat(", total", k);
+    }
+
+    source.record("Result", row_->values);
+    if (stores_each()) {
+      source.lane_function("Results", "Result", row_->values, lanes, "Reads", totals);
+    } else {
+      totals.insert(totals.begin(), {"row", {row_->row}});
+      source.function("Results", "Result", row_->values, totals);
+    }
+    source.outputs("Outputs", "Result", row_->values.size(), is_aligned(variant));
+    body += cat("row.", stores_each() ? "store_each" : "store_one", "<Results, Outputs>", passed, ");");
+    source.entry("row", most_threads_, 1, "i64 rows, i64 length, i64 bits", body);
+    return std::move(source).text();
+  }
+
+  void launch(Launcher& launcher, const runtime::Launch& launch) const override {
+    const Int rows = value_at(kernel_.graph, row_->rows, launch);
+    const Int length = value_at(kernel_.graph, row_->length, launch);
+    const bool stores_align =
+        (length % tiling_.width == 0 || rows == 1) && outputs_aligned(kernel_, launch, tiling_.width);
+    const bool aligned = lanes_.admits(launch) && (!stores_each() || stores_align);
+
+    if (length == 0 || length > Int{most_threads_} * tiling_.elements()) {
+      const Function& function = launcher.function(variant_of(RowLayout::streamed, aligned), "row");
+      launcher.launch(function, {rows, most_threads_}, rows, length, 0);
+      return;
+    }
+    const Int vectors = divide_up(length, tiling_.width);
+    const RowLayout layout =
+        vectors < 2 * tiling_.depth && tiling_.depth > 1 ? RowLayout::held_shallow : RowLayout::held;
+    const int team = power_of_two_above(divide_up(vectors, depth_of(layout)), most_threads_);
+    const int threads = std::max(team, threads_);
+    launcher.launch(launcher.function(variant_of(layout, aligned), "row"), {divide_up(rows, threads / team), threads},
+                    rows, length, bits_of(team));
+  }
+
+ private:
+  [[nodiscard]] ir::Id position() const { return row_->stages.front().position; }
+  [[nodiscard]] bool stores_each() const { return row_->position != ir::no_id; }
+  [[nodiscard]] int depth_of(RowLayout layout) const { return layout == RowLayout::held_shallow ? 1 : tiling_.depth; }
+
+  [[nodiscard]] Tiling choose(const Limits& limits) const {
+    const ir::Graph& graph = kernel_.graph;
+    ir::Ids code = roots_;
+    for (const ir::Reduction& stage : row_->stages) code = joined(code, stage.combiner.results);
+    const std::span<const ir::Type> stored = stores_each() ? kernel_.outputs : std::span<const ir::Type>();
+    const Int held = std::max<Int>(bytes_read(graph, roots_, position()), 3);
+    return choose_tiling(graph, code, {natural_width(graph, roots_, position(), stored), 4, held, 96}, limits);
+  }
+
+  ir::Kernel kernel_;
+  const ir::RowKernel* row_;
+  ir::Ids roots_;
+  Tiling tiling_;
+  LaneChoice lanes_;
+  int threads_ = 0, most_threads_ = 0;
+};
+
+}  // namespace
+
+GeneratorPtr generator_for(const KernelPtr& kernel, const ir::RowKernel& /*row*/, const Limits& limits) {
+  return std::make_unique<RowGenerator>(*kernel, limits);
+}
+
+}  // namespace accel::cuda

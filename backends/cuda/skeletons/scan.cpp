@@ -1,0 +1,159 @@
+// ScanKernel: tiles of consecutive elements, or with a stride, tiles of neighbouring lines.
+#include "cuda/skeletons/skeletons.hpp"
+#include "cuda/skeletons/source.hpp"
+#include "cuda/skeletons/tiling.hpp"
+
+namespace accel::cuda {
+namespace {
+
+constexpr std::string_view scan_text =
+#include "embedded/cuda_scan.inc"
+    ;
+constexpr std::string_view scan_columns_text =
+#include "embedded/cuda_scan_columns.inc"
+    ;
+
+enum class ScanLayout : std::uint8_t { tiles, long_columns, short_columns };
+
+class ScanGenerator final : public Generator {
+ public:
+  ScanGenerator(KernelPtr kernel, const ir::ScanKernel& scan, const Limits& limits)
+      : kernel_(std::move(kernel)),
+        scan_(&scan),
+        limits_(limits),
+        elements_(scan.restart == ir::no_id ? scan.elements : joined(scan.elements, ir::Ids{scan.restart})),
+        value_bytes_(record_bytes(graph(), scan.elements)),
+        threads_(block_threads(value_bytes_, limits)),
+        tiling_(choose(natural_width(graph(), joined(elements_, scan.values), scan.index, kernel_->outputs), 8)),
+        column_depth_(limits.small_tiles ? 4 : choose(1, 16).depth),
+        element_lanes_(graph(), elements_, {scan.index}, tiling_.width),
+        value_lanes_(graph(), scan.values, {scan.index}, tiling_.width) {}
+
+  [[nodiscard]] Variant general_variant() const override {
+    return variant_of(scan_->stride == ir::no_id ? ScanLayout::tiles : ScanLayout::long_columns, false);
+  }
+
+  [[nodiscard]] std::string source(Variant variant) const override {
+    const auto layout = layout_of<ScanLayout>(variant);
+    Source source(*kernel_, layout == ScanLayout::tiles ? scan_text : scan_columns_text);
+    source.record("Value", scan_->elements);
+    source.record("Element", elements_);
+    source.record("Result", scan_->values);
+    source.append(split_text());
+    source.combiner("Combine", "Value", scan_->combiner);
+    source.size("element_count", scan_->size.actual);
+    if (layout == ScanLayout::tiles) {
+      write_tiles(source, is_aligned(variant));
+    } else {
+      write_columns(source, depth_of(layout));
+    }
+    return std::move(source).text();
+  }
+
+  void launch(Launcher& launcher, const runtime::Launch& launch) const override {
+    const Int size = value_at(graph(), scan_->size.bound, launch);
+    const Int length = scan_->length == ir::no_id ? size : value_at(graph(), scan_->length, launch);
+    const Int stride = scan_->stride == ir::no_id ? 1 : value_at(graph(), scan_->stride, launch);
+    if (size == 0 || length == 0 || stride == 0) return;
+    if (stride != 1) return launch_columns(launcher, size, length, stride);
+
+    const Int tile = threads_ * tiling_.elements();
+    const Int tiles = divide_up(size, tile);
+    const bool aligned = element_lanes_.admits(launch) && value_lanes_.admits(launch) &&
+                         outputs_aligned(*kernel_, launch, tiling_.width);
+    const Function& function = launcher.function(variant_of(ScanLayout::tiles, aligned), "scan");
+    const Int ahead = prefetch_distance(tile * bytes_read(graph(), elements_, scan_->index), limits_);
+    launcher.launch(function, {tiles, threads_}, length, ahead, launcher.counters(),
+                    statuses(launcher, tiles > 1 ? tiles : 0));
+  }
+
+ private:
+  [[nodiscard]] const ir::Graph& graph() const { return kernel_->graph; }
+  [[nodiscard]] int depth_of(ScanLayout layout) const {
+    return layout == ScanLayout::short_columns ? std::max(column_depth_ / 4, 1) : column_depth_;
+  }
+  /// The values of shared memory that the look-back of a tile of columns has.
+  [[nodiscard]] int seen_count() const { return power_of_two_below(8192 / value_bytes_, 2048); }
+
+  [[nodiscard]] Tiling choose(int width, int depth) const {
+    const ir::Ids code = joined(elements_, scan_->combiner.results, scan_->values);
+    return choose_tiling(graph(), code, {width, depth, register_bytes(graph(), scan_->elements), 128}, limits_);
+  }
+
+  void* statuses(Launcher& launcher, Int count) const {
+    return count == 0 ? nullptr : launcher.zeroed_scratch(count * status_bytes(value_bytes_));
+  }
+
+  [[nodiscard]] std::vector<Argument> scanned() const {
+    return {{"inclusive", scan_->inclusive, "Value"}, {"preceding", scan_->preceding, "Value"}};
+  }
+
+  /// Takes an Element apart into its Value and its restart flag.
+  [[nodiscard]] std::string split_text() const {
+    const std::size_t leaves = scan_->elements.size();
+    const bool restarts = scan_->restart != ir::no_id;
+    std::string fields;
+    for (std::size_t k = 0; k < leaves; ++k) fields += cat("element.v", k, ", ");
+    return cat("struct Split {\nstatic constexpr bool restarts = ", restarts,
+               ";\nstatic ACCEL_DEVICE Value value(const Element& element) { return {", fields,
+               "}; }\nstatic ACCEL_DEVICE bool restart(const Element& element) { return ",
+               restarts ? cat("element.v", leaves) : "false", "; }\n};\n");
+  }
+
+  void write_tiles(Source& source, bool aligned) const {
+    const bool reads_again = !value_lanes_[aligned].reads().empty();
+    source.reads("Reads", element_lanes_[aligned], reads_again ? Reuse::likely : Reuse::unlikely);
+    source.lane_function("Elements", "Element", elements_, element_lanes_[aligned], "Reads");
+    source.reads("LaterReads", value_lanes_[aligned], Reuse::unlikely);
+    source.lane_function("Results", "Result", scan_->values, value_lanes_[aligned], "LaterReads", scanned());
+    source.outputs("Outputs", "Result", scan_->values.size(), aligned, Reuse::unlikely);
+    const Int held = register_bytes(graph(), scan_->elements) * (tiling_.elements() + tiling_.depth);
+    source.entry("scan", threads_, resident_goal(held, threads_, limits_),
+                 "i64 length, i64 ahead, u32* counter, Status<Value>* statuses",
+                 cat("scan_tiles<Elements, Split, Combine, Results, Outputs, ", threads_, ", ", tiling_.depth, ", ",
+                     scan_->length != ir::no_id, ", ", scan_->from_right,
+                     ">(a, faults, element_count(a), length, ahead, counter, statuses);"));
+  }
+
+  void write_columns(Source& source, int depth) const {
+    std::vector<Argument> arguments = scanned();
+    arguments.insert(arguments.begin(), {"index", {scan_->index}});
+    source.function("Elements", "Element", elements_, {arguments.front()});
+    source.function("Results", "Result", scan_->values, arguments);
+    source.outputs("Outputs", "Result", scan_->values.size(), false);
+    source.entry("scan", threads_, 1,
+                 "i64 length, i64 stride, i64 bits, i64 strips, u32* counter, Status<Value>* statuses",
+                 cat("scan_columns<Elements, Split, Combine, Results, Outputs, ", threads_, ", ", depth, ", ",
+                     seen_count(), ", ", scan_->from_right,
+                     ">(a, faults, element_count(a), length, stride, int(bits), strips, counter, statuses);"));
+  }
+
+  void launch_columns(Launcher& launcher, Int size, Int length, Int stride) const {
+    const ScanLayout layout = 2 * length <= column_depth_ ? ScanLayout::short_columns : ScanLayout::long_columns;
+    const Int lines = size / length;
+    const int wanted_slots = power_of_two_above(divide_up(length, depth_of(layout)), threads_);
+    const int columns = std::min(std::max(power_of_two_above(lines, warp_size), threads_ / wanted_slots), seen_count());
+    const Int strips = divide_up(lines, columns);
+    const Int chain = divide_up(length, threads_ / columns * depth_of(layout));
+    launcher.launch(launcher.function(variant_of(layout, false), "scan"), {strips * chain, threads_}, length, stride,
+                    bits_of(columns), strips, launcher.counters(), statuses(launcher, (chain - 1) * strips * columns));
+  }
+
+  KernelPtr kernel_;
+  const ir::ScanKernel* scan_;
+  Limits limits_;
+  ir::Ids elements_;  ///< With the restart flag last, if there is one.
+  Int value_bytes_;
+  int threads_;
+  Tiling tiling_;
+  int column_depth_;
+  LaneChoice element_lanes_, value_lanes_;
+};
+
+}  // namespace
+
+GeneratorPtr generator_for(const KernelPtr& kernel, const ir::ScanKernel& scan, const Limits& limits) {
+  return std::make_unique<ScanGenerator>(kernel, scan, limits);
+}
+
+}  // namespace accel::cuda

@@ -1,0 +1,84 @@
+// How much of a fold or a scan one thread takes on: as much as keeps memory busy, within its registers and within a
+// size of code that compiles quickly. It depends on the kernel alone, so floats are grouped alike in every variant.
+#pragma once
+
+#include <span>
+
+#include "cuda/generator.hpp"
+#include "cuda/skeletons/lanes.hpp"
+#include "cuda/skeletons/sizes.hpp"
+
+namespace accel::cuda {
+
+/// A thread has `depth` vectors of `width` elements in hand at once.
+struct Tiling {
+  int width = 1;
+  int depth = 1;
+
+  [[nodiscard]] int elements() const { return width * depth; }
+};
+
+struct TilingGoal {
+  int width = 1;          ///< The most.
+  int depth = 1;          ///< The most.
+  Int element_bytes = 0;  ///< The registers that an element in hand takes up,
+  Int thread_bytes = 0;   ///< and the most that all of them may.
+};
+
+/// `roots` are all the code that runs for each element.
+Tiling choose_tiling(const ir::Graph& graph, std::span<const ir::Id> roots, const TilingGoal& goal,
+                     const Limits& limits);
+
+/// The bytes that `roots` read for each value of `index`.
+Int bytes_read(const ir::Graph& graph, std::span<const ir::Id> roots, ir::Id index);
+
+/// The bytes of the registers that hold these leaves.
+Int register_bytes(const ir::Graph& graph, std::span<const ir::Id> leaves);
+
+/// The threads of a block that keeps a value of this size for each warp in shared memory.
+int block_threads(Int value_bytes, const Limits& limits);
+
+/// The blocks to ask a multiprocessor to hold, which caps registers, if a thread keeps this many bytes in them.
+int resident_goal(Int thread_bytes, int threads, const Limits& limits);
+
+/// The size of a Status of device/look_back.cuh.
+constexpr Int status_bytes(Int value_bytes) { return value_bytes <= 4 ? 8 : 2 * round_up(value_bytes, 8); }
+
+/// How many tiles ahead of its own a block prefetches.
+Int prefetch_distance(Int tile_bytes, const Limits& limits);
+
+/// Both findings of the lane analysis, for a launch to choose between.
+class LaneChoice {
+ public:
+  LaneChoice(const ir::Graph& graph, std::span<const ir::Id> roots, LaneIndices indices, int width)
+      : general_(graph, roots, indices, width, false), aligned_(graph, roots, indices, width, true) {}
+
+  const Lanes& operator[](bool aligned) const { return aligned ? aligned_ : general_; }
+  [[nodiscard]] bool admits(const runtime::Launch& launch) const { return aligned_.admits(launch); }
+
+ private:
+  Lanes general_, aligned_;
+};
+
+/// A variant is one of a generator's layouts, aligned or not.
+template <class Layout>
+constexpr Variant variant_of(Layout layout, bool aligned) {
+  return static_cast<Variant>(layout) * 2 + (aligned ? 1 : 0);
+}
+template <class Layout>
+constexpr Layout layout_of(Variant variant) {
+  return static_cast<Layout>(variant / 2);
+}
+constexpr bool is_aligned(Variant variant) { return variant % 2 != 0; }
+
+/// The exponent of a power of two.
+constexpr int bits_of(int power) { return std::countr_zero(static_cast<unsigned>(power)); }
+
+template <class... Lists>
+ir::Ids joined(const Lists&... lists) {
+  ir::Ids all;
+  (all.insert(all.end(), lists.begin(), lists.end()), ...);
+  return all;
+}
+
+}  // namespace accel::cuda
