@@ -35,6 +35,17 @@ class FaultNotes {
     if (count >= 0 && site_ != no_site) publish_fault(sink_, site_, values_);
   }
 
+  /// For a trial run of code that seldom fails: whether `work(faults)` has a fault. Noting only that is much cheaper
+  /// than noting its values, so the caller runs the code again if it has.
+  template <class Work>
+  ACCEL_DEVICE bool would_fail(Work work) const {
+    FaultNotes trial(sink_);
+    work(trial);
+    const bool failed = count >= 0 && trial.site_ != no_site;
+    trial.site_ = no_site;
+    return failed;
+  }
+
   /// Ends each generated function: another thread might loop for ever on its dummy values while this one waits.
   ACCEL_DEVICE void settle() {
     if (loops_poll) publish();

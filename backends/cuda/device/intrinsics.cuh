@@ -62,6 +62,16 @@ ACCEL_DEVICE u32 shuffle_word_xor(u32 word, int by, u32 lanes) { return __shfl_x
 ACCEL_DEVICE u32 ballot(bool flag, u32 lanes = all_lanes) { return __ballot_sync(lanes, flag); }
 ACCEL_DEVICE bool warp_any(bool flag, u32 lanes = all_lanes) { return __any_sync(lanes, flag); }
 ACCEL_DEVICE bool warp_all(bool flag, u32 lanes = all_lanes) { return __all_sync(lanes, flag); }
+/// The lanes of a whole warp whose word has the same `bit`, a mask, as this one's. It takes fewer steps than `ballot`.
+ACCEL_DEVICE u32 lanes_sharing_bit(u32 word, u32 bit) {
+  u32 lanes;
+  asm volatile(
+      "{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0; vote.sync.ballot.b32 %0, p, -1; @!p not.b32 %0, %0; }"
+
+      : "=r"(lanes)
+      : "r"(word), "r"(bit));
+  return lanes;
+}
 /// The lanes that hold the same value as this one.
 ACCEL_DEVICE u32 match_any(u32 value, u32 lanes = all_lanes) { return __match_any_sync(lanes, value); }
 ACCEL_DEVICE u32 match_any(u64 value, u32 lanes = all_lanes) { return __match_any_sync(lanes, value); }
@@ -90,6 +100,17 @@ ACCEL_INTEGER_ATOMIC(atomic_xor, atomicXor, unsigned)
 ACCEL_INTEGER_ATOMIC(atomic_exchange, atomicExch, unsigned)
 ACCEL_ATOMIC(atomic_add, atomicAdd, f32, float)
 ACCEL_ATOMIC(atomic_add, atomicAdd, f64, double)
+// As atomic_add on global memory, but the thread does not wait for an answer.
+#define ACCEL_SEND_ADD(T, suffix, letter)                                                         \
+  ACCEL_DEVICE void send_add(T* target, T value) {                                                \
+    asm volatile("red.global.add" suffix " [%0], %1;" : : "l"(target), letter(value) : "memory"); \
+  }
+ACCEL_SEND_ADD(i32, ".u32", "r")
+ACCEL_SEND_ADD(u32, ".u32", "r")
+ACCEL_SEND_ADD(i64, ".u64", "l")
+ACCEL_SEND_ADD(u64, ".u64", "l")
+ACCEL_SEND_ADD(f32, ".f32", "f")
+ACCEL_SEND_ADD(f64, ".f64", "d")
 /// Adds 1, or goes back to 0 from `last`: a ticket counter that resets itself.
 ACCEL_DEVICE u32 atomic_increment(u32* target, u32 last) { return atomicInc(target, last); }
 ACCEL_DEVICE u16 atomic_cas(u16* target, u16 expected, u16 value) { return atomicCAS(target, expected, value); }
@@ -142,6 +163,14 @@ ACCEL_DEVICE W load_word(const W* from) {
 template <class W>
 ACCEL_DEVICE void store_word(W* to, W word) {
   *to = word;
+}
+/// Left to itself, the compiler splits a plain store of 16 bytes that were put together from smaller values.
+ACCEL_DEVICE void store_word(u128* to, u128 word) {
+  if (__isGlobal(to)) {
+    asm volatile("st.global.v2.u64 [%0], {%1, %2};" : : "l"(to), "l"(word.low), "l"(word.high) : "memory");
+  } else {
+    *to = word;
+  }
 }
 
 /// Asks for the line that holds a byte of global memory.

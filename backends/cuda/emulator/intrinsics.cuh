@@ -98,6 +98,7 @@ inline u32 ballot(bool flag, u32 lanes = all_lanes) {
 }
 inline bool warp_any(bool flag, u32 lanes = all_lanes) { return ballot(flag, lanes) != 0; }
 inline bool warp_all(bool flag, u32 lanes = all_lanes) { return ballot(!flag, lanes) == 0; }
+inline u32 lanes_sharing_bit(u32 word, u32 bit) { return (word & bit) != 0 ? ballot(true) : ~ballot(false); }
 inline u32 match_any(u64 value, u32 lanes = all_lanes) {
   return accel_machine->warp(emulated::WarpOp::match, lanes, value, 0);
 }
@@ -131,6 +132,15 @@ ACCEL_ATOMIC(atomic_xor, false, old ^ value)
 ACCEL_ATOMIC(atomic_exchange, false, value)
 ACCEL_ATOMIC(atomic_increment, false, old >= value ? 0 : old + 1)
 ACCEL_ATOMIC(atomic_cas, false, old == expected ? value : old, decltype(T()) expected)
+
+/// It flushes subnormals as the hardware does.
+template <class T>
+void send_add(T* target, T value) {
+  const auto flushed = [](T x) { return sizeof(T) == 4 && x > -0x1p-126 && x < 0x1p-126 ? x * 0 : x; };
+  ACCEL_CHECK_ALIGNED(target);
+  accel_machine->may_yield();
+  *target = flushed(flushed(*target) + flushed(value));
+}
 
 template <class W>
 W load_word(const W* from) {

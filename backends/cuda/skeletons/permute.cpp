@@ -1,0 +1,138 @@
+// Generates and launches the permute kernels of device/permute.cuh.
+#include <optional>
+
+#include "cuda/skeletons/skeletons.hpp"
+#include "cuda/skeletons/source.hpp"
+#include "cuda/skeletons/unrolling.hpp"
+#include "cuda/skeletons/updaters.hpp"
+
+namespace accel::cuda {
+namespace {
+
+constexpr std::string_view permute_text =
+#include "embedded/cuda_permute.inc"
+    ;
+
+ir::Ids element_of(const ir::PermuteKernel& permute) {
+  ir::Ids roots{permute.sent, permute.target};
+  roots.insert(roots.end(), permute.values.begin(), permute.values.end());
+  return roots;
+}
+
+/// Copies of a loop that retries or waits for a lock only make the kernel slow to compile.
+int elements_in_flight(const ir::Graph& graph, const ir::PermuteKernel& permute) {
+  const bool plain = !permute.combiner || !permute.combiner->primitives.empty();
+  const Int most = plain ? 16 / static_cast<Int>(permute.values.size()) : 1;
+  return affordable_copies(graph, element_of(permute), power_of_two_below(most, 32), 512);
+}
+
+class PermuteGenerator final : public Generator {
+ public:
+  PermuteGenerator(KernelPtr kernel, const ir::PermuteKernel& permute, const Limits& limits)
+      : kernel_(std::move(kernel)),
+        permute_(&permute),
+        limits_(limits),
+        roots_(element_of(permute)),
+        items_(elements_in_flight(kernel_->graph, permute)),
+        aligned_(kernel_->graph, roots_, {permute.index},
+                 std::min(items_, natural_width(kernel_->graph, roots_, permute.index)), true),
+        threads_(limits.small_tiles ? 64 : 512) {
+    if (permute.combiner) updater_.emplace(kernel_->graph, permute);
+  }
+
+  [[nodiscard]] Variant general_variant() const override { return 0; }
+
+  [[nodiscard]] std::string source(Variant variant) const override {
+    const Lanes lanes =
+        (variant & aligned) != 0 ? aligned_ : Lanes(kernel_->graph, roots_, {permute_->index}, aligned_.width(), false);
+    Source source(*kernel_, permute_text);
+    source.record("Element", roots_);
+    source.reads("Reads", lanes);
+    source.lane_function("Body", "Element", roots_, lanes, "Reads");
+    source.size("size_of_permute", permute_->size.actual);
+    const std::string shape = cat(threads_, ", ", items_ / lanes.width(), ">(a, faults, size_of_permute(a), ");
+    if (!updater_) {
+      source.entry("permute", threads_, 1, "",
+                   cat("for_each_element<Body, ", shape, "[&](const Element& e) { if (e.v0) a.out0[e.v1] = e.v2; });"));
+      return std::move(source).text();
+    }
+
+    source.record("Value", permute_->values);
+    source.combiner("Combine", "Value", *permute_->combiner);
+    std::string body = updater_->declare(source) + "const auto value_of = [](const Element& e) { return Value{";
+    for (std::size_t k = 2; k < roots_.size(); ++k) body += cat("e.v", k, ", ");
+    body += "}; };\n";
+    if (!has_slots()) {
+      body += cat("for_each_element<Body, ", shape,
+                  "[&](const Element& e) { if (e.v0) updater.send(e.v1, value_of(e)); });");
+    } else if ((variant & few_bins) != 0) {
+      body += cat("permute_private<Body, Combine, ", shape, "updater, value_of, int(bits));");
+    } else {
+      body +=
+          cat("permute_cached<Body, Combine, ", shape, "updater, value_of, int(bits), ", updater_->slot_bytes(), ");");
+    }
+    source.entry("permute", threads_, items_ > 1 ? 2 : 1, "i64 slots, i64 bits, u32* locks", body);
+    return std::move(source).text();
+  }
+
+  void launch(Launcher& launcher, const runtime::Launch& launch) const override {
+    const Int size = value_at(kernel_->graph, permute_->size.bound, launch);
+    const Int tiles = divide_up(size, Int{threads_} * items_);
+    const Variant alignment = aligned_.admits(launch) ? aligned : 0;
+    if (!updater_) {
+      launcher.launch(launcher.function(alignment, "permute"), {tiles, threads_});
+      return;
+    }
+    const Slots slots = has_slots() ? choose_slots(size, value_at(kernel_->graph, permute_->bins, launch)) : Slots{};
+    const Function& function = launcher.function(alignment | slots.variant, "permute");
+    const auto shared = static_cast<std::size_t>(slots.bytes);
+    const Int resident = Int{limits_.multiprocessors} * launcher.resident_blocks(function, threads_, shared);
+    const Int blocks = std::max(std::min(tiles, resident), divide_up(size, UpdaterChoice::most_elements_in_block));
+    launcher.launch(function, {blocks, threads_, shared}, slots.count, slots.bits, launcher.counters());
+  }
+
+ private:
+  static constexpr Variant aligned = 1, few_bins = 2;
+
+  struct Slots {
+    Variant variant = 0;
+    Int count = 0, bytes = 0;
+    int bits = 0;  ///< The logarithm of the copies of each of few bins; else of the count.
+  };
+
+  /// The shared memory of a block that leaves room for two more.
+  [[nodiscard]] Int modest_shared() const { return static_cast<Int>(limits_.shared_per_multiprocessor) / 3 - 1024; }
+  [[nodiscard]] bool has_slots() const { return (updater_->slot_bytes() + 4) * warp_size <= modest_shared(); }
+
+  /// Clearing and sending a slot costs about as much as an element, so a block has no more slots than elements.
+  [[nodiscard]] Slots choose_slots(Int size, Int bins) const {
+    const Int bytes = updater_->slot_bytes();
+    const Int worthwhile = limits_.small_tiles ? 256 : std::max<Int>(size / (Int{4} * limits_.multiprocessors), 1024);
+    if (bins <= worthwhile &&
+        (round_up(bins, warp_size) + warp_size) * bytes <= static_cast<Int>(limits_.shared_per_block)) {
+      const Int room = std::min(worthwhile, modest_shared() / bytes - warp_size);
+      const int copies = power_of_two_below(room / std::max<Int>(bins, 1), warp_size);
+      const Int count = round_up(bins * copies, warp_size) + warp_size;
+      return {few_bins, count, count * bytes, std::countr_zero(static_cast<unsigned>(copies))};
+    }
+    const int count = power_of_two_below(std::min(worthwhile, modest_shared() / (bytes + 4)), 4096);
+    return {0, count, count * (bytes + 4), std::countr_zero(static_cast<unsigned>(count))};
+  }
+
+  KernelPtr kernel_;
+  const ir::PermuteKernel* permute_;
+  Limits limits_;
+  ir::Ids roots_;
+  int items_;
+  Lanes aligned_;
+  int threads_;
+  std::optional<UpdaterChoice> updater_;
+};
+
+}  // namespace
+
+GeneratorPtr generator_for(const KernelPtr& kernel, const ir::PermuteKernel& permute, const Limits& limits) {
+  return std::make_unique<PermuteGenerator>(kernel, permute, limits);
+}
+
+}  // namespace accel::cuda

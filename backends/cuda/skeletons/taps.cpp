@@ -1,0 +1,68 @@
+// Matches the index of a read against the stencil's own.
+#include "cuda/skeletons/taps.hpp"
+
+namespace accel::cuda {
+
+using ir::Id;
+using ir::Op;
+
+namespace {
+
+/// Further reads would cost more registers than sharing them saves.
+constexpr Offset farthest_tap{3, 6, 16};
+
+std::optional<Int> offset_from(const ir::Graph& graph, Id coordinate, Id index) {
+  if (coordinate == index) return 0;
+  const ir::Node& node = graph[coordinate];
+  if (node.op != Op::add || node.operands[0] != index) return std::nullopt;
+  return graph.integer(node.operands[1]);
+}
+
+std::optional<Offset> tap_offset(const ir::Graph& graph, const ir::StencilKernel& stencil, Id position) {
+  const auto coordinates = coordinates_of(graph, stencil, position);
+  if (!coordinates) return std::nullopt;
+  Offset offset{};
+  for (std::size_t axis = 0; axis < coordinates->size(); ++axis) {
+    const std::optional<Int> distance = offset_from(graph, (*coordinates)[axis], stencil.indices[axis]);
+    if (distance == 0) continue;
+    const std::size_t from_last = coordinates->size() - 1 - axis;
+    if (!distance || from_last >= offset.size()) return std::nullopt;
+    const std::size_t place = offset.size() - 1 - from_last;
+    if (*distance < -farthest_tap[place] || *distance > farthest_tap[place]) return std::nullopt;
+    offset[place] = static_cast<int>(*distance);
+  }
+  return offset;
+}
+
+}  // namespace
+
+std::optional<ir::Ids> coordinates_of(const ir::Graph& graph, const ir::StencilKernel& stencil, Id position) {
+  ir::Ids coordinates(stencil.extents.size());
+  for (std::size_t axis = coordinates.size() - 1; axis > 0; --axis) {
+    const ir::Node& node = graph[position];
+    if (node.op != Op::ravel || node.operands[2] != stencil.extents[axis]) return std::nullopt;
+    coordinates[axis] = node.operands[1];
+    position = node.operands[0];
+  }
+  coordinates[0] = position;
+  return coordinates;
+}
+
+std::vector<Tap> find_taps(const ir::Graph& graph, const ir::StencilKernel& stencil, const ir::Ids& reads) {
+  std::vector<Tap> taps;
+  for (const Id read : reads) {
+    const ir::Ids& operands = graph[read].operands;
+    if (const auto offset = tap_offset(graph, stencil, operands[1]))
+      taps.push_back({read, graph[operands[0]].imm, *offset});
+  }
+  return taps;
+}
+
+ir::Ids reads_of(const std::vector<Tap>& taps) {
+  ir::Ids reads;
+  reads.reserve(taps.size());
+  for (const Tap& tap : taps) reads.push_back(tap.read);
+  return reads;
+}
+
+}  // namespace accel::cuda

@@ -1,0 +1,29 @@
+// The reads of a stencil that are a small, fixed offset away from its cell.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "ir/kernel.hpp"
+
+namespace accel::cuda {
+
+/// On the three innermost axes, outermost first; 0 on an axis that the grid lacks.
+using Offset = std::array<int, 3>;
+
+struct Tap {
+  ir::Id read = ir::no_id;
+  std::uint64_t input = 0;
+  Offset offset{};
+};
+
+/// The index on each axis, if `position` is a row-major position in the stencil's grid.
+std::optional<ir::Ids> coordinates_of(const ir::Graph& graph, const ir::StencilKernel& stencil, ir::Id position);
+
+/// The taps among `reads`.
+std::vector<Tap> find_taps(const ir::Graph& graph, const ir::StencilKernel& stencil, const ir::Ids& reads);
+
+ir::Ids reads_of(const std::vector<Tap>& taps);
+
+}  // namespace accel::cuda

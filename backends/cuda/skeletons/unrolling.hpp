@@ -1,0 +1,22 @@
+// How many copies of the user's scalar code one thread can afford.
+#pragma once
+
+#include <span>
+
+#include "cuda/skeletons/sizes.hpp"
+
+namespace accel::cuda {
+
+/// A power of two up to `most` whose copies of `roots` have about `budget` nodes at most. Code with a loop gets one:
+/// its elements take different times, and memory is not what it waits for.
+inline int affordable_copies(const ir::Graph& graph, std::span<const ir::Id> roots, int most, Int budget) {
+  Int nodes = 1;
+  for (const ir::Id id : ir::reachable(graph, roots)) {
+    const ir::Node& node = graph[id];
+    if (node.op == ir::Op::iterate) return 1;
+    nodes += node.operands.empty() ? 0 : 1;
+  }
+  return power_of_two_below(budget / nodes, most);
+}
+
+}  // namespace accel::cuda
