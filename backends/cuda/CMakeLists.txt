@@ -1,2 +1,5 @@
 accel_add_folder(accel)
+accel_embed(accel cuda_intrinsics device/intrinsics.cuh)
+accel_embed(accel cuda_basics device/basics.cuh)
+add_subdirectory(emulator)
 add_subdirectory(skeletons)

@@ -57,7 +57,7 @@ class Launcher {
   /// How many such blocks one multiprocessor runs at once; 0 if none fits.
   virtual int resident_blocks(const Function& function, int threads, std::size_t dynamic_shared) = 0;
 
-  /// Uninitialised, aligned to 256 bytes, and valid for all that this Launcher queues.
+  /// Uninitialised, aligned to 64 bytes, and valid for all that this Launcher queues.
   virtual void* scratch(std::size_t bytes) = 0;
   virtual void fill(void* destination, std::uint8_t byte, std::size_t bytes) = 0;
   virtual void copy(void* destination, const void* source, std::size_t bytes) = 0;

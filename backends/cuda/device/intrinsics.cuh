@@ -5,6 +5,8 @@
 #define ACCEL_DEVICE __device__ __forceinline__
 #define ACCEL_UNROLL _Pragma("unroll")
 #define ACCEL_NO_UNROLL _Pragma("unroll 1")
+// Lets a kernel pass its Parameters on by reference without copying them to each thread's stack.
+#define ACCEL_GRID_CONSTANT __grid_constant__
 
 // ACCEL_KERNEL(name, most threads in a block, fewest resident blocks, extras...) { body }. The body sees `a`, the
 // Parameters, and `sink`, the FaultSink. Each extra is an i64 or a pointer.

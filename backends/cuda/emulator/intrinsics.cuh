@@ -11,6 +11,7 @@ __attribute__((visibility("default"))) const accel::cuda::emulator::Machine* acc
 #define ACCEL_DEVICE inline
 #define ACCEL_UNROLL
 #define ACCEL_NO_UNROLL
+#define ACCEL_GRID_CONSTANT
 
 namespace emulated {
 
@@ -110,7 +111,7 @@ inline int last_lane(u32 lanes) { return lanes == 0 ? -1 : 31 - __builtin_clz(la
 
 #define ACCEL_CHECK_ALIGNED(address)                                    \
   if (reinterpret_cast<unsigned long>(address) % sizeof(*address) != 0) \
-  accel_machine->misaligned(address, sizeof(*address))
+  accel_machine->misaligned()
 
 #define ACCEL_ATOMIC(name, floats, result, ...)                                                          \
   template <class T>                                                                                     \

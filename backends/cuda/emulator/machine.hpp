@@ -19,7 +19,7 @@ struct Machine {
   /// Lets other threads run: always, or now and then.
   void (*yield)();
   void (*may_yield)();
-  void (*misaligned)(const void* address, int bytes);
+  void (*misaligned)();
 };
 
 /// What each kernel's object exports under the kernel's name.

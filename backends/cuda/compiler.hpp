@@ -1,0 +1,42 @@
+// Turns a kernel's text into an image that the driver loads: NVRTC for a GPU, the host's compiler for the emulator.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace accel::cuda {
+
+/// Thread-safe; several threads compile at once.
+class Compiler {
+ public:
+  struct Image {
+    std::string bytes;
+    bool from_disk = false;
+  };
+
+  virtual ~Compiler() = default;
+
+  /// Goes through the disk cache. Throws BackendError with the log and the path of the source.
+  [[nodiscard]] virtual Image image(const std::string& source, bool fast_math) const;
+  /// Its name, version and target.
+  [[nodiscard]] virtual std::string description() const = 0;
+
+ protected:
+  /// `function_marker` defines ACCEL_FN.
+  Compiler(std::string_view function_marker, std::string_view intrinsics);
+
+  /// The text that comes before every source.
+  [[nodiscard]] const std::string& preamble() const { return preamble_; }
+  [[noreturn]] void report_failure(const std::string& source, std::string_view log) const;
+
+ private:
+  [[nodiscard]] virtual std::string options_text(bool fast_math) const = 0;
+  [[nodiscard]] virtual std::string compile(const std::string& source, bool fast_math) const = 0;
+
+  std::string preamble_;
+};
+
+/// What ACCEL_ENTRY puts before a kernel's name.
+inline constexpr std::string_view entry_prefix = "accel_";
+
+}  // namespace accel::cuda

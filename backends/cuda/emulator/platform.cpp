@@ -1,0 +1,102 @@
+// The emulator as a platform, with the interpreter's plain FFT and matrix product in place of NVIDIA's libraries.
+#include <cstring>
+#include <numeric>
+
+#include "cuda/emulator/emulator.hpp"
+#include "cuda/open.hpp"
+#include "interpreter/interpreter.hpp"
+
+namespace accel::cuda {
+namespace emulator {
+namespace {
+
+/// A program of one library operation, over the emulator's memory.
+class LibraryProgram {
+ public:
+  ir::Id add(ir::Op op, ir::Ids operands, std::uint64_t imm = 0) {
+    return program_.graph.add({op, ir::Type::none, false, imm, std::move(operands)});
+  }
+
+  ir::Id integer(Int value) {
+    return program_.graph.add({ir::Op::constant, ir::Type::i64, false, static_cast<ir::Bits>(value)});
+  }
+
+  ir::Id input(ir::Type type, Int size, const void* data) {
+    leaves_.push_back(data);
+    return program_.graph.add({ir::Op::input, type, true, leaves_.size() - 1, {integer(size)}});
+  }
+
+  void run(const Context& context, ir::Id operation, ir::Type type, Int size, void* output) {
+    const ir::Id leaf = program_.graph.add({ir::Op::result, type, true, 0, {operation}});
+    const ir::Id extent = integer(size);
+    program_.outputs = {{{extent}, extent, {leaf}}};
+    context.synchronize();
+    const auto results = interpreter::interpret(program_, {.leaves = leaves_},
+                                                [](std::size_t bytes) { return runtime::allocate_host(bytes); });
+    context.check(context.driver().upload(output, results[0].leaves[0]->address(),
+                                          static_cast<std::size_t>(size) * detail::size_of(type), context.stream()),
+                  "store a library's result");
+  }
+
+ private:
+  ir::Program program_;
+  std::vector<const void*> leaves_;
+};
+
+class PlainFft final : public Fft {
+ public:
+  explicit PlainFft(const Context& context) : context_(context) {}
+
+  void run(const runtime::FftCall& call, const runtime::Allocator& /*scratch*/) override {
+    const bool from_real = call.kind == detail::FftKind::real_forward;
+    const bool to_real = call.kind == detail::FftKind::real_inverse;
+    const ir::Type real = call.complex_type == ir::Type::c64 ? ir::Type::f32 : ir::Type::f64;
+    const Int whole = std::accumulate(call.extents.begin(), call.extents.end(), call.batch, std::multiplies<>());
+    const Int halved = whole / call.extents.back() * (call.extents.back() / 2 + 1);
+
+    LibraryProgram program;
+    ir::Ids extents{program.integer(call.batch)};
+    for (const Int extent : call.extents) extents.push_back(program.integer(extent));
+    const ir::Id input = program.input(from_real ? real : call.complex_type, to_real ? halved : whole, call.input);
+    const ir::Id transform =
+        program.add(ir::Op::fft, {input, program.add(ir::Op::tuple, extents)}, static_cast<std::uint64_t>(call.kind));
+    program.run(context_, transform, to_real ? real : call.complex_type, from_real ? halved : whole, call.output);
+  }
+
+ private:
+  const Context& context_;
+};
+
+class PlainBlas final : public Blas {
+ public:
+  explicit PlainBlas(const Context& context) : context_(context) {}
+
+  void run(const runtime::MatmulCall& call) override {
+    LibraryProgram program;
+    ir::Ids operands{program.input(call.type, call.batch * call.m * call.k, call.a),
+                     program.input(call.type, call.batch * call.k * call.n, call.b)};
+    for (const Int extent : {call.batch, call.m, call.n, call.k}) operands.push_back(program.integer(extent));
+    program.run(context_, program.add(ir::Op::matmul, operands), call.type, call.batch * call.m * call.n, call.output);
+  }
+
+ private:
+  const Context& context_;
+};
+
+template <class Interface, class Plain>
+std::unique_ptr<Interface> make_plain(const Context& context, Memory& /*memory*/) {
+  return std::make_unique<Plain>(context);
+}
+
+}  // namespace
+
+Platform platform() {
+  start_driver(driver());
+  return {driver(), make_host_compiler, make_plain<Fft, PlainFft>, make_plain<Blas, PlainBlas>, true};
+}
+
+}  // namespace emulator
+
+std::shared_ptr<runtime::Device> open_emulator() { return std::make_shared<Gpu>(emulator::platform(), 0); }
+
+}  // namespace accel::cuda

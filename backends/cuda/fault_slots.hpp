@@ -1,0 +1,56 @@
+// Where each run's kernels report a fault, and the event that marks the run's end.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "cuda/context.hpp"
+#include "runtime/device.hpp"
+
+namespace accel::cuda {
+
+// These two are laid out as in device/basics.cuh.
+struct FaultReport {
+  std::uint64_t run;
+  std::uint32_t launch, site;
+  std::array<Int, ir::max_fault_values> values;
+};
+
+struct FaultSink {
+  std::uint64_t* failed_run = nullptr;
+  FaultReport* report = nullptr;
+  std::uint64_t run = 0;
+  std::uint64_t launch = 0;
+};
+
+struct FaultSlot {
+  FaultSink sink;
+  Owned<DriverEvent> mark;
+
+  /// Once the mark has been reached.
+  [[nodiscard]] std::optional<runtime::FaultRecord> fault() const;
+};
+
+/// A slot can go to the next run while the last one's kernels are still queued: the stream runs them in order, and
+/// what they write carries the number of their own run.
+class FaultSlots {
+ public:
+  explicit FaultSlots(const Context& context) : context_(context) {}
+
+  FaultSlot take();
+  void give_back(FaultSlot slot) noexcept;
+
+ private:
+  void grow();
+
+  const Context& context_;
+  std::mutex mutex_;
+  std::uint64_t runs_ = 0;
+  std::vector<Owned<void>> storage_;
+  std::vector<FaultSlot> idle_;
+};
+
+}  // namespace accel::cuda

@@ -1,0 +1,117 @@
+// Puts the parts of the backend together, and queues the work of a run.
+#include "cuda/gpu.hpp"
+
+#include "cuda/routine.hpp"
+#include "runtime/environment.hpp"
+
+namespace accel::cuda {
+namespace {
+
+constexpr std::size_t transfer_chunk_bytes = std::size_t{2} << 20;
+constexpr std::size_t testing_chunk_bytes = std::size_t{64} << 10;
+
+Limits limits_of(const Properties& properties, bool for_testing) {
+  return {.compute_capability = properties.multiprocessor.compute_capability,
+          .multiprocessors = properties.multiprocessors,
+          .threads_per_multiprocessor = properties.multiprocessor.max_threads,
+          .shared_per_block = properties.multiprocessor.shared_per_block,
+          .shared_per_multiprocessor = properties.multiprocessor.shared,
+          .l2_bytes = properties.l2_bytes,
+          .small_tiles = runtime::environment_number("ACCEL_SMALL_TILES", for_testing ? 1 : 0) != 0};
+}
+
+}  // namespace
+
+class Gpu::GpuRun final : public runtime::Run {
+ public:
+  GpuRun(std::shared_ptr<Gpu> gpu, runtime::Allocator scratch)
+      : gpu_(std::move(gpu)),
+        context_(gpu_->context()),
+        scratch_(std::move(scratch)),
+        slot_(gpu_->fault_slots_.take()) {}
+  GpuRun(const GpuRun&) = delete;
+  GpuRun& operator=(const GpuRun&) = delete;
+  ~GpuRun() override { gpu_->fault_slots_.give_back(std::move(slot_)); }
+
+  void launch(const runtime::Routine& routine, const runtime::Launch& launch) override {
+    static_cast<const GpuRoutine&>(routine).launch(launch, slot_.sink, scratch_);
+  }
+
+  void fft(const runtime::FftCall& call) override {
+    const Context::Scope scope(context_);
+    context_.note_launch("fft");
+    gpu_->fft_->run(call, scratch_);
+  }
+
+  void matmul(const runtime::MatmulCall& call) override {
+    const Context::Scope scope(context_);
+    if (call.k == 0) {
+      const std::size_t bytes = static_cast<std::size_t>(call.batch * call.m * call.n) * detail::size_of(call.type);
+      context_.check(context_.driver().fill(call.output, 0, bytes, context_.stream()), "clear a matrix");
+      return;
+    }
+    context_.note_launch("matmul");
+    gpu_->blas_->run(call);
+  }
+
+  void mark() override {
+    const Context::Scope scope(context_);
+    context_.check(context_.driver().event_record(slot_.mark.get(), context_.stream()), "mark the end of a run");
+  }
+
+  // A failure counts as ready: `wait` reports it.
+  bool ready() override {
+    const Context::Scope scope(context_);
+    return context_.driver().event_query(slot_.mark.get()) != Status::not_ready;
+  }
+
+  std::optional<runtime::FaultRecord> wait() override {
+    const Context::Scope scope(context_);
+    context_.check(context_.driver().event_synchronize(slot_.mark.get()), "finish a run");
+    return slot_.fault();
+  }
+
+ private:
+  std::shared_ptr<Gpu> gpu_;
+  const Context& context_;
+  runtime::Allocator scratch_;
+  FaultSlot slot_;
+};
+
+Gpu::Gpu(const Platform& platform, int ordinal)
+    : context_(std::make_shared<Context>(platform.driver, ordinal)),
+      limits_(limits_of(context_->properties(), platform.for_testing)),
+      compiler_(platform.make_compiler(context_->properties())),
+      modules_(*context_, *compiler_, counters()),
+      memory_(std::make_shared<Memory>(context_, platform.for_testing)),
+      transfers_(*context_, platform.for_testing ? testing_chunk_bytes : transfer_chunk_bytes),
+      fault_slots_(*context_),
+      fft_(platform.make_fft(*context_, *memory_)),
+      blas_(platform.make_blas(*context_, *memory_)) {
+  const Context::Scope scope(*context_);
+  kernel_counters_ = context_->make_zeroed(Launcher::counter_count * sizeof(std::uint32_t));
+}
+
+// Queued kernels use the modules and the memory that are about to go.
+Gpu::~Gpu() {
+  context_->clean_up([&] { context_->driver().stream_synchronize(context_->stream()); });
+}
+
+void Gpu::upload(void* destination, const void* source, std::size_t bytes) {
+  transfers_.upload(destination, source, bytes);
+}
+
+void Gpu::download(void* destination, const void* source, std::size_t bytes) {
+  transfers_.download(destination, source, bytes);
+}
+
+std::shared_ptr<const runtime::Routine> Gpu::prepare(std::shared_ptr<const ir::Kernel> kernel) {
+  return std::make_shared<GpuRoutine>(shared_from_this(), *kernel, make_generator(kernel, limits_));
+}
+
+// A slot costs nothing on the GPU until a kernel fails, so every run gets one.
+std::unique_ptr<runtime::Run> Gpu::begin(runtime::Allocator scratch, bool /*can_fault*/) {
+  return std::make_unique<GpuRun>(shared_from_this(), std::move(scratch));
+}
+
+}  // namespace accel::cuda

@@ -1,0 +1,63 @@
+// A GPU, or the emulator's likeness of one, as the runtime's Device.
+#pragma once
+
+#include <memory>
+
+#include "cuda/compiler.hpp"
+#include "cuda/context.hpp"
+#include "cuda/fault_slots.hpp"
+#include "cuda/generator.hpp"
+#include "cuda/libraries.hpp"
+#include "cuda/memory.hpp"
+#include "cuda/modules.hpp"
+#include "cuda/transfers.hpp"
+#include "runtime/device.hpp"
+
+namespace accel::cuda {
+
+/// All that differs between a real GPU and the emulator.
+struct Platform {
+  const Driver& driver;
+  std::unique_ptr<Compiler> (*make_compiler)(const Properties&);
+  std::unique_ptr<Fft> (*make_fft)(const Context&, Memory&);
+  std::unique_ptr<Blas> (*make_blas)(const Context&, Memory&);
+  bool for_testing = false;  ///< Poisons reused memory, and shrinks tiles and the chunks of a transfer.
+};
+
+/// Always held by a shared_ptr: its routines and runs keep it alive.
+class Gpu final : public runtime::Device, public std::enable_shared_from_this<Gpu> {
+ public:
+  /// Throws BackendError.
+  Gpu(const Platform& platform, int ordinal);
+  ~Gpu() override;
+
+  [[nodiscard]] bool uses_host_memory() const override { return false; }
+  runtime::BufferPtr allocate(std::size_t bytes) override { return memory_->allocate(bytes); }
+  void upload(void* destination, const void* source, std::size_t bytes) override;
+  void download(void* destination, const void* source, std::size_t bytes) override;
+  std::shared_ptr<const runtime::Routine> prepare(std::shared_ptr<const ir::Kernel> kernel) override;
+  std::unique_ptr<runtime::Run> begin(runtime::Allocator scratch, bool can_fault) override;
+
+  [[nodiscard]] const Context& context() const { return *context_; }
+  [[nodiscard]] const Limits& limits() const { return limits_; }
+  [[nodiscard]] const Compiler& compiler() const { return *compiler_; }
+  [[nodiscard]] Modules& modules() { return modules_; }
+  /// What Launcher::counters gives.
+  [[nodiscard]] std::uint32_t* kernel_counters() const { return static_cast<std::uint32_t*>(kernel_counters_.get()); }
+
+ private:
+  class GpuRun;
+
+  std::shared_ptr<const Context> context_;
+  Limits limits_;
+  std::unique_ptr<Compiler> compiler_;
+  Modules modules_;
+  std::shared_ptr<Memory> memory_;
+  Transfers transfers_;
+  FaultSlots fault_slots_;
+  Owned<void> kernel_counters_;
+  std::unique_ptr<Fft> fft_;
+  std::unique_ptr<Blas> blas_;
+};
+
+}  // namespace accel::cuda

@@ -1,0 +1,145 @@
+// Shelves are by exact padded size, so that the emulator and compute-sanitizer see an overrun of a reused block.
+#include "cuda/memory.hpp"
+
+#include <accel/error.hpp>
+
+#include <algorithm>
+
+namespace accel::cuda {
+namespace {
+
+constexpr std::size_t largest_shelved_block = std::size_t{1} << 20;
+constexpr std::size_t shelf_capacity = std::size_t{16} << 20;
+
+std::size_t padded_size(std::size_t bytes) { return std::max<std::size_t>((bytes + 15) / 16 * 16, 16); }
+
+// Tiny blocks count as a page, which bounds their number too.
+std::size_t shelf_cost(std::size_t bytes) { return std::max<std::size_t>(bytes, 4096); }
+
+}  // namespace
+
+class Memory::Block final : public runtime::Buffer {
+ public:
+  Block(std::shared_ptr<Memory> memory, void* address, std::size_t bytes)
+      : Buffer(address, bytes), memory_(std::move(memory)) {}
+  ~Block() override { memory_->release(address(), padded_size(bytes())); }
+
+ private:
+  std::shared_ptr<Memory> memory_;
+};
+
+Memory::Memory(std::shared_ptr<const Context> context, bool poisons) : context_(std::move(context)), poisons_(poisons) {
+  if (!context_->properties().has_pools) return;
+  const Driver& driver = context_->driver();
+  const Context::Scope scope(*context_);
+  const PoolProperties properties{.device = context_->device()};
+  DriverPool* pool = nullptr;
+  context_->check(driver.pool_create(&pool, &properties), "create a memory pool");
+  pool_ = {pool, {context_.get(), driver.pool_destroy}};
+  // By default a pool gives all idle memory back at each wait. Half is left for whoever shares the GPU.
+  std::uint64_t kept = context_->properties().memory_bytes / 2;
+  context_->check(driver.pool_set_attribute(pool, pool_release_threshold, &kept), "set up the memory pool");
+}
+
+Memory::~Memory() {
+  if (!context_->is_inherited()) clear_shelves();
+}
+
+runtime::BufferPtr Memory::allocate(std::size_t bytes) {
+  context_->refuse_if_inherited();
+  const std::size_t total = context_->properties().memory_bytes;
+  if (bytes > total) {
+    throw OutOfMemory("cuda: cannot allocate " + std::to_string(bytes) + " bytes: " + context_->properties().name +
+                      " has " + std::to_string(total) + " in all");
+  }
+  const std::size_t padded = padded_size(bytes);
+  void* address = take_from_shelf(padded);
+  const bool reused = address != nullptr;
+  auto block = std::make_shared<Block>(shared_from_this(), reused ? address : take_from_driver(padded), bytes);
+  if (reused && poisons_) {
+    const Context::Scope scope(*context_);
+    context_->check(context_->driver().fill(address, poison_byte, padded, context_->stream()), "poison memory");
+  }
+  return block;
+}
+
+void* Memory::take_from_shelf(std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  const auto shelf = shelves_.find(bytes);
+  if (shelf == shelves_.end() || shelf->second.empty()) return nullptr;
+  void* address = shelf->second.back();
+  shelf->second.pop_back();
+  shelved_bytes_ -= shelf_cost(bytes);
+  return address;
+}
+
+void* Memory::take_from_driver(std::size_t bytes) {
+  const Driver& driver = context_->driver();
+  const Context::Scope scope(*context_);
+  void* address = nullptr;
+  const auto attempt = [&] {
+    return pool_ ? driver.pool_allocate(&address, bytes, pool_.get(), context_->stream())
+                 : driver.allocate(&address, bytes);
+  };
+  Status status = attempt();
+  if (status == Status::out_of_memory) {
+    trim();
+    status = attempt();
+  }
+  if (status == Status::out_of_memory) {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    driver.memory_info(&free, &total);
+    throw OutOfMemory("cuda: cannot allocate " + std::to_string(bytes) + " bytes: " + context_->properties().name +
+                      " has " + std::to_string(free) + " free of " + std::to_string(total));
+  }
+  context_->check(status, "allocate device memory");
+  return address;
+}
+
+void Memory::trim() {
+  const Context::Scope scope(*context_);
+  clear_shelves();
+  context_->synchronize();
+  if (pool_) context_->check(context_->driver().pool_trim(pool_.get(), 0), "trim the memory pool");
+}
+
+void Memory::release(void* address, std::size_t bytes) noexcept {
+  if (context_->is_inherited()) return;
+  if (bytes > largest_shelved_block) {
+    release_to_driver(address);
+    return;
+  }
+  std::unique_lock lock(mutex_);
+  shelves_[bytes].push_back(address);
+  shelved_bytes_ += shelf_cost(bytes);
+  if (shelved_bytes_ <= shelf_capacity) return;
+  lock.unlock();
+  clear_shelves();
+}
+
+void Memory::release_to_driver(void* address) const noexcept {
+  const Driver& driver = context_->driver();
+  context_->clean_up([&] {
+    if (pool_) {
+      driver.pool_free(address, context_->stream());
+    } else {
+      driver.stream_synchronize(context_->stream());
+      driver.free(address);
+    }
+  });
+}
+
+void Memory::clear_shelves() noexcept {
+  Shelves shelves;
+  {
+    const std::lock_guard lock(mutex_);
+    shelves.swap(shelves_);
+    shelved_bytes_ = 0;
+  }
+  for (const auto& [bytes, addresses] : shelves) {
+    for (void* address : addresses) release_to_driver(address);
+  }
+}
+
+}  // namespace accel::cuda

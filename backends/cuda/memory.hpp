@@ -1,0 +1,49 @@
+// Device memory. All work is on one stream, so a freed block can be handed out again at once, with no waiting.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+#include <vector>
+
+#include "cuda/context.hpp"
+#include "runtime/buffer.hpp"
+
+namespace accel::cuda {
+
+/// What fresh memory holds under the emulator.
+inline constexpr unsigned char poison_byte = 0xcd;
+
+/// A private pool of the driver's, with small blocks kept in front of it so that a small run makes no call for them.
+/// Buffers keep it, and its context, alive.
+class Memory : public std::enable_shared_from_this<Memory> {
+ public:
+  Memory(std::shared_ptr<const Context> context, bool poisons);
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
+  ~Memory();
+
+  /// Trims before it throws OutOfMemory.
+  runtime::BufferPtr allocate(std::size_t bytes);
+  /// Waits for queued work, and gives the driver back all that is not in use.
+  void trim();
+
+ private:
+  class Block;
+  using Shelves = std::unordered_map<std::size_t, std::vector<void*>>;
+
+  void* take_from_shelf(std::size_t bytes);
+  void* take_from_driver(std::size_t bytes);
+  void release(void* address, std::size_t bytes) noexcept;
+  void release_to_driver(void* address) const noexcept;
+  void clear_shelves() noexcept;
+
+  std::shared_ptr<const Context> context_;
+  bool poisons_;
+  Owned<DriverPool> pool_;  ///< Null on a device without pools.
+  std::mutex mutex_;
+  Shelves shelves_;
+  std::size_t shelved_bytes_ = 0;
+};
+
+}  // namespace accel::cuda

@@ -1,0 +1,45 @@
+// One ir::Kernel on one GPU: its generator, and the entry points that have been compiled for it so far.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "codegen/parameters.hpp"
+#include "cuda/gpu.hpp"
+
+namespace accel::cuda {
+
+class GpuRoutine final : public runtime::Routine {
+ public:
+  GpuRoutine(std::shared_ptr<Gpu> gpu, const ir::Kernel& kernel, std::unique_ptr<Generator> generator);
+  ~GpuRoutine() override;
+
+  [[nodiscard]] std::string source() const override { return source_of(generator_->general_variant()); }
+  void warm_up(std::span<const ir::Bits> scalars) const override;
+  void launch(const runtime::Launch& launch, const FaultSink& sink, const runtime::Allocator& scratch) const;
+
+ private:
+  struct EntryPoint;
+  class Rehearsal;
+  class Queuer;
+
+  [[nodiscard]] std::string source_of(Variant variant) const;
+  [[nodiscard]] bool passes_by_reference() const;
+  [[nodiscard]] const EntryPoint& entry_point(Variant variant, std::string_view entry) const;
+  [[nodiscard]] std::unique_ptr<EntryPoint> load(std::shared_ptr<const Module> module, std::string_view entry) const;
+
+  std::shared_ptr<Gpu> gpu_;
+  std::unique_ptr<Generator> generator_;
+  codegen::Parameters parameters_;
+  std::size_t parameter_bytes_, inputs_, outputs_;
+  bool fast_math_;
+
+  // A list that only grows, at its head, so that a launch reads it with no lock.
+  mutable std::mutex adding_;
+  mutable std::unique_ptr<const EntryPoint> entry_points_;
+  mutable std::atomic<const EntryPoint*> newest_{nullptr};
+};
+
+}  // namespace accel::cuda
