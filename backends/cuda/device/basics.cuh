@@ -3,8 +3,8 @@
 
 #include "intrinsics.cuh"
 
-ACCEL_DEVICE int lane_index() { return thread_index() % warp_size; }
-ACCEL_DEVICE int warp_index() { return thread_index() / warp_size; }
+ACCEL_DEVICE int lane_index() { return int(u32(thread_index()) % warp_size); }
+ACCEL_DEVICE int warp_index() { return int(u32(thread_index()) / warp_size); }
 
 // clang-format off
 template <int bytes> struct WordOfSize;

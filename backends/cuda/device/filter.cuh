@@ -10,23 +10,30 @@ struct Count {
   static ACCEL_DEVICE T at(const Parameters&, Faults&, T left, T right) { return left + right; }
 };
 
-/// Finds where each vector's survivors start among the warp's, and returns how many the warp has.
-template <int depth>
-ACCEL_DEVICE int rank_survivors(const Parameters& a, Faults& faults, const u32 (&kept)[depth], int (&ranks)[depth]) {
-  int total = 0;
-  // One scan serves two rounds, in the halves of a word.
-  ACCEL_UNROLL for (int u = 0; u < depth; u += 2) {
-    const int other = lesser(u + 1, depth - 1);
-    const u32 own = count_lanes(kept[u]) | (other > u ? count_lanes(kept[other]) << 16 : 0);
-    const u32 through = scan_lanes<Count<u32>>(a, faults, own, lane_index());
-    const u32 all = shuffle(through, warp_size - 1);
-    ranks[u] = total + int((through - own) & 0xffff);
-    total += int(all & 0xffff);
-    if (other > u) ranks[other] = total + int((through - own) >> 16);
-    total += int(all >> 16);
+/// Where the survivors of each of a lane's vectors start among those of its warp. Two rounds share a word, and a scan.
+template <int depth, int width>
+class Ranks {
+ public:
+  /// `kept` has a bit for each element.
+  ACCEL_DEVICE Ranks(const Parameters& a, Faults& faults, u32 kept) {
+    const auto survivors = [&](int u) { return u < depth ? count_lanes(kept & lanes_from<width>(0) << u * width) : 0; };
+    ACCEL_UNROLL for (int u = 0; u < depth; u += 2) {
+      const u32 own = survivors(u) | survivors(u + 1) << 16;
+      const u32 through = scan_lanes<Count<u32>>(a, faults, own, lane_index());
+      const u32 all = shuffle(through, warp_size - 1);
+      pairs_[u / 2] = through - own + total_ * 0x10001u + (all << 16);
+      total_ += (all & 0xffff) + (all >> 16);
+    }
   }
-  return total;
-}
+
+  ACCEL_DEVICE int operator[](int u) const { return pairs_[u / 2] >> u % 2 * 16 & 0xffff; }
+  ACCEL_DEVICE int total() const { return total_; }
+
+ private:
+  static_assert(depth * width <= 32);
+  u32 pairs_[divide_up(depth, 2)];
+  u32 total_ = 0;
+};
 
 /// `Elements` gives a record with the outputs' leaves, none over `widest` bytes, and the flag that `keep` points to.
 template <class Elements, class Outputs, int threads, int depth, int widest, class Flag>
@@ -50,17 +57,16 @@ ACCEL_DEVICE void filter_tiles(const Parameters& a, Faults& faults, Flag keep, i
   prefetch_tile<Reads, threads, depth>(a, base + ahead * tile, size);
 
   typename Elements::Result items[depth][width];
-  u32 kept[depth];
+  u32 kept = 0;
   ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
-    kept[u] = 0;
     ACCEL_UNROLL for (int k = 0; k < width; ++k) {
       items[u][k] = Elements::at(a, faults, vectors[u], k);
-      if (items[u][k].*keep) kept[u] |= 1u << k;
+      if (items[u][k].*keep) kept |= 1u << (u * width + k);
     }
-    if (count < tile) kept[u] &= ~lanes_from<width>(count - offset - u * step);
+    if (count < tile) kept &= ~(lanes_from<width>(count - offset - u * step) << u * width);
   }
-  int ranks[depth];
-  const int warp_count = rank_survivors(a, faults, kept, ranks);
+  const Ranks<depth, width> ranks(a, faults, kept);
+  const int warp_count = ranks.total();
 
   i64 start = warp_count;
   const Link<i64> link{statuses, number, number == tiles - 1};
@@ -72,7 +78,7 @@ ACCEL_DEVICE void filter_tiles(const Parameters& a, Faults& faults, Flag keep, i
     ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
       int rank = ranks[u];
       ACCEL_UNROLL for (int k = 0; k < width; ++k) {
-        if ((kept[u] >> k & 1) != 0) stage[rank++] = items[u][k].*leaf;
+        if ((kept >> (u * width + k) & 1) != 0) stage[rank++] = items[u][k].*leaf;
       }
     }
     sync_warp();

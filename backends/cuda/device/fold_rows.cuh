@@ -19,7 +19,7 @@ template <class Op, int threads>
 ACCEL_DEVICE typename Op::Value fold_partials(const Parameters& a, Faults& faults, const typename Op::Value* partials,
                                               int count) {
   using Value = typename Op::Value;
-  constexpr int group = sizeof(Value) <= 16 ? 8 : 1;
+  constexpr int group = sizeof(Value) <= 16 ? 4 : 1;
   const int each = greater(divide_up(count, threads), 1);
   const int end = lesser((thread_index() + 1) * each, count);
   Value total{};

@@ -61,6 +61,7 @@ ACCEL_DEVICE u32 shuffle_word(u32 word, int lane, u32 lanes) { return __shfl_syn
 ACCEL_DEVICE u32 shuffle_word_up(u32 word, int by, u32 lanes) { return __shfl_up_sync(lanes, word, by); }
 ACCEL_DEVICE u32 shuffle_word_down(u32 word, int by, u32 lanes) { return __shfl_down_sync(lanes, word, by); }
 ACCEL_DEVICE u32 shuffle_word_xor(u32 word, int by, u32 lanes) { return __shfl_xor_sync(lanes, word, by); }
+#define ballot ballot_among  // NVRTC declares a `ballot` of its own.
 ACCEL_DEVICE u32 ballot(bool flag, u32 lanes = all_lanes) { return __ballot_sync(lanes, flag); }
 ACCEL_DEVICE bool warp_any(bool flag, u32 lanes = all_lanes) { return __any_sync(lanes, flag); }
 ACCEL_DEVICE bool warp_all(bool flag, u32 lanes = all_lanes) { return __all_sync(lanes, flag); }

@@ -57,20 +57,20 @@ ACCEL_DEVICE void scan_tiles(const Parameters& a, Faults& faults, i64 size, i64 
   WarpScan<Op, depth, width, segmented> scan;
   ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
     const int at = offset + u * step;
-    scan.heads[u] = 0;
+
     ACCEL_UNROLL for (int k = 0; k < width; ++k) {
       const int lane = from_right ? width - 1 - k : k;
       const auto element = Elements::at(a, faults, vectors[u], lane);
       scan.items[u][k] = Split::value(element);
       const bool is_padding = (from_right || !Combiner::harmless) && at + lane >= unpadded;
-      if (is_padding || Split::restart(element) || (rows && starts.at(at + lane))) scan.heads[u] |= 1u << k;
+      if (is_padding || Split::restart(element) || (rows && starts.at(at + lane))) scan.heads |= 1u << (u * width + k);
     }
   }
   faults.publish();
 
   Value prefix = scan.survey(a, faults);
   const bool continues = chain_warps<Op, threads>(a, faults, {statuses, number, number == tiles - 1}, scan.has_head(),
-                                                  segmented && (scan.heads[0] & 1) != 0, prefix);
+                                                  segmented && (scan.heads & 1) != 0, prefix);
 
   Vector<typename Results::Reads> again[depth];
   load_vectors(a, 0, base, offset, step, count, again);

@@ -111,9 +111,8 @@ class SegmentFold {
     }
   }
 
-  /// Sets a bit in `heads` for each element of the chunk that follows the end of a segment.
-  static ACCEL_DEVICE void find_heads(const Segments& segments, i64 segment, i64 end_segment, i64 base, int count,
-                                      u32 (&heads)[depth]) {
+  /// A bit for each of this lane's elements that follows the end of a segment.
+  static ACCEL_DEVICE u32 find_heads(const Segments& segments, i64 segment, i64 end_segment, i64 base, int count) {
     ACCEL_SHARED(all_marks, u32[warps][depth * width]);
     u32* marks = all_marks[warp_index()];
     sync_warp();
@@ -127,10 +126,12 @@ class SegmentFold {
       more = warp_all(at < count);
     }
     sync_warp();
+    u32 heads = 0;
     ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
-      const int at = u * step + lane_index() * width;
-      heads[u] = marks[at / 32] >> at % 32 & lanes_from<width>(0);
+      const u32 at = u * step + lane_index() * width;
+      heads |= (marks[at / 32] >> at % 32 & lanes_from<width>(0)) << u * width;
     }
+    return heads;
   }
 
   /// Scans `count` elements from `base`, of which those before `begin` belong to another warp.
@@ -145,10 +146,10 @@ class SegmentFold {
 
     const bool continues = greater(segments.offsets[segment], begin) < base;
     WarpScan<Op, depth, width, true> scan;
-    find_heads(segments, segment, end_segment, base, count, scan.heads);
-    if (begin >= base) scan.heads[0] |= lanes_from<width>(0) & ~lanes_from<width>(int(begin - base) + 1 - offset);
+    scan.heads = find_heads(segments, segment, end_segment, base, count);
+    if (begin >= base) scan.heads |= lanes_from<width>(0) & ~lanes_from<width>(int(begin - base) + 1 - offset);
     ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
-      if (!Op::harmless) scan.heads[u] |= lanes_from<width>(count - offset - u * step);
+      if (!Op::harmless) scan.heads |= lanes_from<width>(count - offset - u * step) << u * width;
       ACCEL_UNROLL for (int k = 0; k < width; ++k) scan.items[u][k] = Elements::at(a, faults, vectors[u], k);
     }
     faults.publish();

@@ -62,7 +62,7 @@ ACCEL_DEVICE Pack<T, width> load_lanes(const T* from, int last) {
     return load_pack<width, access, direction>(from);
   } else {
     Pack<T, width> pack;
-    ACCEL_UNROLL for (int k = 0; k < width; ++k) pack.lanes[k] = from[lesser(k, last) * direction];
+    ACCEL_UNROLL for (int k = 0; k < width; ++k) pack.lanes[k] = from[(k == 0 ? 0 : lesser(k, last)) * direction];
     return pack;
   }
 }
@@ -99,25 +99,28 @@ ACCEL_DEVICE Vector<Reads> load_whole(const Parameters& a, i64 outer, i64 first)
   return {outer, first, Reads::width - 1, Reads::template load<true>(a, outer, first, Reads::width - 1)};
 }
 
-/// The vector at `offset` among the `count` > 0 indices from `base`. One past the end stands for the last one again.
-template <class Reads>
-ACCEL_DEVICE Vector<Reads> load_clamped(const Parameters& a, i64 outer, i64 base, int offset, int count) {
-  offset = lesser(offset, (count - 1) & -Reads::width);
-  const int last = lesser(count - 1 - offset, Reads::width - 1);
-  if (last == Reads::width - 1) return load_whole<Reads>(a, outer, base + offset);
-  return {outer, base + offset, last, Reads::template load<false>(a, outer, base + offset, last)};
-}
-
-/// load_clamped at offset, offset + step and so on, with every load issued before any is waited for.
+/// The vectors at offset, offset + step and so on, among the `count` > 0 indices from `base`, with every load issued
+/// before any is waited for. A vector past the end stands for the last one again.
 template <class Reads, int depth>
 ACCEL_DEVICE void load_vectors(const Parameters& a, i64 outer, i64 base, int offset, int step, int count,
                                Vector<Reads> (&vectors)[depth]) {
-  if (greater(offset, offset + (depth - 1) * step) + Reads::width <= count) {
-    ACCEL_UNROLL for (int u = 0; u < depth; ++u) vectors[u] = load_whole<Reads>(a, outer, base + offset + u * step);
+  constexpr int width = Reads::width;
+  const auto start = [&](int u) { return u32(lesser(offset + u * step, (count - 1) & -width)); };
+  if ((count & (width - 1)) == 0 || greater(offset, offset + (depth - 1) * step) + width <= count) {
+    ACCEL_UNROLL for (int u = 0; u < depth; ++u) vectors[u] = load_whole<Reads>(a, outer, base + start(u));
   } else {
-    ACCEL_UNROLL for (int u = 0; u < depth; ++u) vectors[u] =
-        load_clamped<Reads>(a, outer, base, offset + u * step, count);
+    ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
+      const int last = lesser(count - 1 - int(start(u)), width - 1);
+      vectors[u] = {outer, base + start(u), last, Reads::template load<false>(a, outer, base + start(u), last)};
+    }
   }
+}
+
+template <class Reads>
+ACCEL_DEVICE Vector<Reads> load_clamped(const Parameters& a, i64 outer, i64 base, int offset, int count) {
+  Vector<Reads> vectors[1];
+  load_vectors(a, outer, base, offset, 0, count, vectors);
+  return vectors[0];
 }
 
 template <class Outputs, class Result>

@@ -19,6 +19,12 @@ ACCEL_DEVICE u32 lanes_so_far() { return all_lanes >> (warp_size - 1 - lane_inde
 /// How far down this lane's run goes, given the lanes that hold a head.
 ACCEL_DEVICE int reach_of(u32 heads) { return lane_index() - last_lane((heads & lanes_so_far()) | 1); }
 
+/// The bits from `count` on, of those of a vector.
+template <int width>
+ACCEL_DEVICE u32 lanes_from(int count) {
+  return (all_lanes << lesser(greater(count, 0), width)) & ((1u << width) - 1);
+}
+
 /// A warp's `depth` rounds of one vector for each lane. Fill in `items` and `heads`, call `survey`, find what precedes
 /// the warp, and then `finish` each round. Without `segmented` there is no head.
 template <class Op, int depth, int width, bool segmented>
@@ -27,7 +33,7 @@ class WarpScan {
   using Value = typename Op::Value;
 
   Value items[depth][width];
-  u32 heads[depth];  ///< A bit for each item of the vector.
+  u32 heads = 0;  ///< A bit for each item.
 
   /// The total of the warp's last run.
   ACCEL_DEVICE Value survey(const Parameters& a, Faults& faults) {
@@ -35,12 +41,14 @@ class WarpScan {
     ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
       Value total = items[u][0];
       ACCEL_UNROLL for (int k = 1; k < width; ++k) total = extend(a, faults, total, items[u][k], is_head(u, k));
-      const u32 with_heads = segmented ? ballot(heads[u] != 0) : 0;
+      const u32 with_heads = segmented ? ballot((heads & lanes_from<width>(0) << u * width) != 0) : 0;
       total = scan_lanes<Op>(a, faults, total, segmented ? reach_of(with_heads) : lane_index());
       if (u > 0 && (with_heads & lanes_so_far()) == 0) total = Op::at(a, faults, carry, total);
 
       const Value below = shuffle_up(total, 1);
       before_[u] = lane_index() == 0 ? carry : below;
+      // This leaves `before_` dead, and its registers free, unless the kernel uses `preceding`.
+      items[u][0] = extend(a, faults, before_[u], items[u][0], is_head(u, 0) || leads(u));
       carry = shuffle(total, warp_size - 1);
       if (!has_head_ && (with_heads & lanes_so_far() >> 1) == 0) open_rounds_ = u + 1;
       has_head_ = has_head_ || with_heads != 0;
@@ -53,27 +61,25 @@ class WarpScan {
   /// Gives each item of round `u` its scan with and without itself. `prefix` precedes the warp if `continues`.
   ACCEL_DEVICE void finish(const Parameters& a, Faults& faults, int u, const Value& prefix, bool continues,
                            Value (&inclusive)[width], Value (&preceding)[width]) const {
-    const bool leads = u == 0 && lane_index() == 0;
-    Value running = before_[u];
-    if (continues && (!segmented || u < open_rounds_)) running = extend_left(a, faults, prefix, running, leads);
-    ACCEL_UNROLL for (int k = 0; k < width; ++k) {
-      preceding[k] = running;
-      running = extend(a, faults, running, items[u][k], is_head(u, k) || (k == 0 && leads && !continues));
-      inclusive[k] = running;
+    const bool is_open = continues && (!segmented || u < open_rounds_);
+    preceding[0] = before_[u];
+    if (is_open) preceding[0] = leads(u) ? prefix : Op::at(a, faults, prefix, before_[u]);
+    inclusive[0] = extend(a, faults, prefix, items[u][0], !is_open || is_head(u, 0));
+    ACCEL_UNROLL for (int k = 1; k < width; ++k) {
+      preceding[k] = inclusive[k - 1];
+      inclusive[k] = extend(a, faults, preceding[k], items[u][k], is_head(u, k));
     }
   }
 
  private:
-  ACCEL_DEVICE bool is_head(int u, int k) const { return segmented && (heads[u] >> k & 1) != 0; }
+  static_assert(depth * width <= 32);
+
+  static ACCEL_DEVICE bool leads(int u) { return u == 0 && lane_index() == 0; }
+  ACCEL_DEVICE bool is_head(int u, int k) const { return segmented && (heads >> (u * width + k) & 1) != 0; }
 
   static ACCEL_DEVICE Value extend(const Parameters& a, Faults& faults, const Value& left, Value right, bool afresh) {
     if (!afresh) right = Op::at(a, faults, left, right);
     return right;
-  }
-  static ACCEL_DEVICE Value extend_left(const Parameters& a, Faults& faults, Value left, const Value& right,
-                                        bool alone) {
-    if (!alone) left = Op::at(a, faults, left, right);
-    return left;
   }
 
   Value before_[depth];  ///< What precedes the vector, within the warp and its run.
@@ -90,9 +96,3 @@ struct Directed {
     return Op::at(a, faults, flip ? later : earlier, flip ? earlier : later);
   }
 };
-
-/// The bits from `count` on, of those of a vector.
-template <int width>
-ACCEL_DEVICE u32 lanes_from(int count) {
-  return (all_lanes << lesser(greater(count, 0), width)) & ((1u << width) - 1);
-}

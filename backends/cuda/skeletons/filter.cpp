@@ -18,7 +18,8 @@ class FilterGenerator final : public Generator {
         limits_(limits),
         roots_(joined(filter.values, ir::Ids{filter.keep})),
         stored_(std::span(kernel_->outputs).first(filter.values.size())),
-        element_bytes_(std::max(register_bytes(graph(), filter.values), bytes_read(graph(), roots_, filter.index))),
+        element_bytes_(
+            std::max({register_bytes(graph(), filter.values), bytes_read(graph(), roots_, filter.index), Int{4}})),
         threads_(block_threads(sizeof(Int), limits)),
         tiling_(choose_tiling(graph(), roots_,
                               {natural_width(graph(), roots_, filter.index, stored_), 8, element_bytes_, 128}, limits)),
@@ -37,7 +38,7 @@ class FilterGenerator final : public Generator {
     source.lane_function("Elements", "Element", roots_, lanes, "Reads");
     source.outputs("Outputs", "Element", stored_.size(), false);
     source.size("element_count", filter_->size.actual);
-    const Int held = element_bytes_ * tiling_.elements() + Int{4} * tiling_.depth;
+    const Int held = element_bytes_ * tiling_.elements() + Int{2} * tiling_.depth;
     source.entry(
         "filter", threads_, resident_goal(held, threads_, limits_), "i64 ahead, u32* counter, Status<i64>* statuses",
         cat("filter_tiles<Elements, Outputs, ", threads_, ", ", tiling_.depth, ", ", widest, ">(a, faults, &Element::v",

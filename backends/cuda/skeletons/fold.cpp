@@ -85,17 +85,18 @@ class FoldGenerator final : public Generator {
 
     const std::string common = cat("<Elements, Combine, Results, Outputs, ", threads_, ", ");
     const std::string_view shape = "(a, faults, row_count(a), row_length(a), int(bits)";
+    const int resident = resident_goal(held_bytes(layout), threads_, limits_);
     if (columns) {
       const bool interleaved = reduction().combiner.commutes && grain_ == Grain::across;
       source.append(cat("using Fold = ColumnFold", common, across_.depth, ", ", aligned, ", ", interleaved, ">;\n"));
-      source.entry("fold", threads_, 1, "i64 bits, i64 parts, Fold::Sums* partials, u32* counters",
+      source.entry("fold", threads_, resident, "i64 bits, i64 parts, Fold::Sums* partials, u32* counters",
                    cat("Fold::run", shape, ", int(parts), partials, counters);"));
     } else if (layout == FoldLayout::long_rows) {
-      source.entry("fold", threads_, 1, "i64 bits, i64 parts, Value* partials, u32* counters",
+      source.entry("fold", threads_, resident, "i64 bits, i64 parts, Value* partials, u32* counters",
                    cat("fold_long_rows", common, along_.depth, ">", shape, ", int(parts), partials, counters);"));
     } else {
       const int depth = layout == FoldLayout::tiny_rows ? 1 : along_.depth;
-      source.entry("fold", threads_, 1, "i64 bits", cat("fold_short_rows", common, depth, ">", shape, ");"));
+      source.entry("fold", threads_, resident, "i64 bits", cat("fold_short_rows", common, depth, ">", shape, ");"));
     }
     return std::move(source).text();
   }
@@ -119,6 +120,15 @@ class FoldGenerator final : public Generator {
   [[nodiscard]] Int warp_chunk() const { return warp_size * along_.elements(); }
   /// Enough for the last of them to leave little of the device idle.
   [[nodiscard]] Int wanted_blocks() const { return limits_.multiprocessors * Int{16}; }
+
+  /// What a thread keeps in registers: the vectors in flight, and two sets of totals.
+  [[nodiscard]] Int held_bytes(FoldLayout layout) const {
+    const Int read = bytes_read(graph(), reduction().elements, reduction().position);
+    const Int totals = 2 * register_bytes(graph(), reduction().elements);
+    if (layout != FoldLayout::columns)
+      return read * (layout == FoldLayout::tiny_rows ? along_.width : along_.elements()) + totals;
+    return read * (grain_ == Grain::across ? across_.elements() : across_.depth) + (totals + read) * across_.width;
+  }
 
   [[nodiscard]] Tiling tiling_along() const {
     const ir::Ids& elements = reduction().elements;

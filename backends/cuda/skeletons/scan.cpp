@@ -107,7 +107,7 @@ class ScanGenerator final : public Generator {
     source.reads("LaterReads", value_lanes_[aligned], Reuse::unlikely);
     source.lane_function("Results", "Result", scan_->values, value_lanes_[aligned], "LaterReads", scanned());
     source.outputs("Outputs", "Result", scan_->values.size(), aligned, Reuse::unlikely);
-    const Int held = register_bytes(graph(), scan_->elements) * (tiling_.elements() + tiling_.depth);
+    const Int held = register_bytes(graph(), scan_->elements) * (tiling_.elements() + 2);
     source.entry("scan", threads_, resident_goal(held, threads_, limits_),
                  "i64 length, i64 ahead, u32* counter, Status<Value>* statuses",
                  cat("scan_tiles<Elements, Split, Combine, Results, Outputs, ", threads_, ", ", tiling_.depth, ", ",
@@ -121,7 +121,8 @@ class ScanGenerator final : public Generator {
     source.function("Elements", "Element", elements_, {arguments.front()});
     source.function("Results", "Result", scan_->values, arguments);
     source.outputs("Outputs", "Result", scan_->values.size(), false);
-    source.entry("scan", threads_, 1,
+    source.entry("scan", threads_,
+                 resident_goal(register_bytes(graph(), scan_->elements) * (depth + 4) + 64, threads_, limits_),
                  "i64 length, i64 stride, i64 bits, i64 strips, u32* counter, Status<Value>* statuses",
                  cat("scan_columns<Elements, Split, Combine, Results, Outputs, ", threads_, ", ", depth, ", ",
                      seen_count(), ", ", scan_->from_right,

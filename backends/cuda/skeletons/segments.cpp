@@ -34,7 +34,11 @@ class SegmentGenerator final : public Generator {
     source.function("Results", "Result", segments_->values,
                     {{"segment", {segments_->segment}}, {"total", reduction().totals, "Value"}});
     source.outputs("Outputs", "Result", segments_->values.size(), false);
-    source.entry("segments", threads_, 1, "i64 count, i64 size, i64 stretch, u32* counter, Status<Value>* leftovers",
+    const Int held = (register_bytes(graph(), reduction().elements) +
+                      bytes_read(graph(), reduction().elements, reduction().position)) *
+                     tiling_.elements();
+    source.entry("segments", threads_, resident_goal(held + 32, threads_, limits_),
+                 "i64 count, i64 size, i64 stretch, u32* counter, Status<Value>* leftovers",
                  cat("SegmentFold<Elements, Combine, Results, Outputs, ", threads_, ", ", tiling_.depth,
                      ">::run(a, faults, {a.in", graph()[segments_->offsets].imm,
                      ", count, size}, stretch, counter, leftovers);"));

@@ -61,7 +61,7 @@ int block_threads(Int value_bytes, const Limits& limits) {
 
 int resident_goal(Int thread_bytes, int threads, const Limits& limits) {
   constexpr Int registers_per_multiprocessor = 65536;
-  constexpr Int working_registers = 24;
+  constexpr Int working_registers = 26;
   const Int registers = thread_bytes / 4 + working_registers;
   const int most = std::min(16, std::max(limits.threads_per_multiprocessor / threads, 1));
   return static_cast<int>(std::clamp<Int>(registers_per_multiprocessor / (registers * threads), 1, most));
