@@ -10,10 +10,9 @@ template <class Reads, int threads, int depth>
 ACCEL_DEVICE void prefetch_tile(const Parameters& a, i64 base, i64 size) {
   constexpr int vectors_in_line = 8;
   constexpr int tile = threads * depth * Reads::width;
-  if (base < 0 || base + tile > size) return;
-  for (int at = thread_index() * vectors_in_line; at < threads * depth; at += threads * vectors_in_line) {
-    Reads::prefetch(a, 0, base + at * Reads::width);
-  }
+  static_assert(depth <= vectors_in_line);
+  const int offset = thread_index() * vectors_in_line * Reads::width;
+  if (base >= 0 && base + tile <= size && offset < tile) Reads::prefetch(a, 0, base + offset);
 }
 
 /// A tile's place in its chain.
