@@ -89,6 +89,18 @@ Id Builder::lambda(Id binder, std::span<const Id> results) {
   return make(Op::lambda, Type::none, std::move(operands));
 }
 
+Id Builder::cofactor(Id product, Id factor) {
+  const auto whole = graph_->integer(product);
+  const auto divisor = graph_->integer(factor);
+  if (whole && divisor) return *divisor > 0 && *whole % *divisor == 0 ? integer(*whole / *divisor) : no_id;
+  const Node& node = (*graph_)[product];
+  if (node.op != Op::multiply) return no_id;
+  if (node.operands[0] == factor) return node.operands[1];
+  return node.operands[1] == factor ? node.operands[0] : no_id;
+}
+
+Id Builder::variable(Id extent) { return intern(Node{Op::index, Type::i64, false, 0, {binder(), extent}}); }
+
 Ids substitute(Builder& builder, std::span<const Id> roots, Substitution replace) {
   const Graph& graph = builder.graph();
   const Ids order = reachable(graph, roots, [&](Id id) { return !replace.contains(id) && is_scalar_code(graph, id); });

@@ -34,6 +34,14 @@ class Builder {
   Id index(Id binder, Id extent) { return make(Op::index, Type::i64, {binder, extent}); }
   Id parameter(Id binder, Type type, std::size_t slot) { return make(Op::parameter, type, {binder}, slot); }
   Id lambda(Id binder, std::span<const Id> results);
+  Id tuple(Ids values) { return make(Op::tuple, Type::none, std::move(values)); }
+  Id result(Id node, Type type, std::size_t slot) { return make(Op::result, type, {node}, slot); }
+  Id array_result(Id node, Type type, std::size_t slot) { return make(Node{Op::result, type, true, slot, {node}}); }
+  Id read(Id array, Id index) { return make(Op::read, (*graph_)[array].type, {array, index}); }
+  /// An index with a binder of its own, which stays a variable even if its extent is 1.
+  Id variable(Id extent);
+  /// `product / factor`, if `product` is visibly a multiple of `factor`; else `no_id`.
+  Id cofactor(Id product, Id factor);
 
  private:
   Id intern(Node node);

@@ -154,24 +154,15 @@ class Rules {
     const Id width = part(x_, 2);
     if (width == y_) return row ? i : j;
     // A row of several axes, taken apart at its innermost.
-    if (const Id outer = cofactor(width, y_); outer != no_id) {
+    if (const Id outer = b_.cofactor(width, y_); outer != no_id) {
       const Id inner = index_op(node_.op, {j, y_});
       return row ? index_op(Op::ravel, {i, inner, outer}) : inner;
     }
     // Several axes, taken together as one row.
-    if (is(i, Op::ravel) && cofactor(y_, width) == part(i, 2)) {
+    if (is(i, Op::ravel) && b_.cofactor(y_, width) == part(i, 2)) {
       return row ? part(i, 0) : index_op(Op::ravel, {part(i, 1), j, width});
     }
     return no_id;
-  }
-
-  Id cofactor(Id product, Id factor) {
-    const auto whole = g_.integer(product);
-    const auto divisor = g_.integer(factor);
-    if (whole && divisor) return *divisor > 0 && *whole % *divisor == 0 ? b_.integer(*whole / *divisor) : no_id;
-    if (!is(product, Op::multiply)) return no_id;
-    if (part(product, 0) == factor) return part(product, 1);
-    return part(product, 1) == factor ? part(product, 0) : no_id;
   }
 
   Builder& b_;

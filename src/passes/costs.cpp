@@ -1,0 +1,174 @@
+// The cost model of fusion.
+#include "passes/costs.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace accel::passes {
+namespace {
+
+constexpr int deepest_index = 16;
+
+int work_of(const Graph& graph, const Node& node) {
+  constexpr int addition = 4;
+  if (node.op == Op::iterate || node.op == Op::reduce) return 1000 * addition;
+  if (node.op <= Op::result || node.op == Op::read || node.op == Op::fault) return 0;
+  if (node.op >= Op::in_range && node.op <= Op::bounded) return 1;
+  if (node.op == Op::select && graph[node.operands[2]].op == Op::fault) return 1;
+  if (node.op == Op::sqrt || node.op == Op::rsqrt) return 12 * addition;
+  if ((node.op >= Op::cbrt && node.op <= Op::lgamma) || (node.op >= Op::pow && node.op <= Op::remainder)) return 60 * addition;
+  if (node.op == Op::divide || node.op == Op::modulo) return (graph.constant(node.operands[1]) ? 4 : 9) * addition;
+  return node.type == Type::i64 ? 1 : addition;
+}
+
+bool is_own_index(const Graph& graph, Id index, Id generate) {
+  const Node& node = graph[index];
+  if (node.op == Op::index) return node.operands[0] == graph.binder_of(graph[generate].operands[1]);
+  return graph.integer(index) == 0 && graph.integer(graph[generate].operands[0]) == 1;
+}
+
+/// Whether a `generate` with a fold reads at row * length + position.
+bool reads_rows(const Graph& graph, Id generate, const Ids& body, const Node& fold) {
+  return std::any_of(body.begin(), body.end(), [&](Id id) {
+    if (graph[id].op != Op::read) return false;
+    const Node& index = graph[graph[id].operands[1]];
+    return index.op == Op::ravel && is_own_index(graph, index.operands[0], generate) &&
+           graph[index.operands[1]].op == Op::index && graph[index.operands[1]].operands[0] == graph.binder_of(fold.operands[1]);
+  });
+}
+
+Cost measure(const Graph& graph, Id generate, const std::unordered_map<Id, Cost>& costs) {
+  constexpr int plenty = 1 << 20;
+  const Id lambda = graph[generate].operands[1];
+  const Ids body = ir::reachable(graph, graph.results_of(lambda), [&](Id id) {
+    return ir::is_scalar_code(graph, id) && !ir::is_variable(graph[id]);
+  });
+  Cost cost;
+  for (const Id id : body) {
+    const Node& node = graph[id];
+    if (!ir::is_scalar_code(graph, id)) continue;
+    // Arithmetic on host values alone is done once for the whole kernel.
+    const bool is_loop = node.op == Op::iterate || node.op == Op::reduce;
+    if (is_loop || !graph.is_closed(id)) cost.own_work = std::min(plenty, cost.own_work + work_of(graph, node));
+    cost.can_fail = cost.can_fail || node.op == Op::fault || node.op == Op::iterate;
+    if (node.op == Op::reduce) cost.fold = id;
+    if (node.op != Op::read) continue;
+
+    const int loads = graph.is_closed(id) ? 0 : 1;
+    cost.own_reads += loads;
+    const auto source = costs.find(producer_of(graph, node.operands[0]));
+    const bool inlined = source != costs.end() && source->second.is_cheap() && graph[source->first].imm == 0;
+    cost.work = std::min(plenty, cost.work + (inlined ? source->second.work + 1 : 0));
+    cost.reads += inlined ? source->second.reads : loads;
+    if (source == costs.end() || !is_own_index(graph, node.operands[1], generate)) continue;
+    cost.can_fail = cost.can_fail || (source->second.can_fail && source->second.fold == no_id);
+    if (cost.row_length == no_id) cost.row_length = source->second.row_length;
+  }
+  cost.work += cost.own_work;
+  if (cost.fold != no_id) {
+    cost.folds_rows = reads_rows(graph, generate, body, graph[cost.fold]);
+    cost.row_length = cost.folds_rows ? graph[cost.fold].operands[0] : no_id;
+  }
+  return cost;
+}
+
+/// Splits indices into the variables, and the axes of variables, that they can be recovered from.
+class IndexParts {
+ public:
+  IndexParts(const Graph& graph, std::span<const Id> variables) : graph_(graph), variables_(variables) {}
+
+  [[nodiscard]] std::set<Id> parts_of(Id index, int depth) const {
+    const Node& node = graph_[index];
+    if (depth == 0) return {};
+    if (is_axis(index, depth)) return {index};
+    const auto of = [&](std::size_t k) { return parts_of(node.operands[k], depth - 1); };
+    std::set<Id> parts;
+    switch (node.op) {
+      case Op::ravel:
+      case Op::add:
+      case Op::subtract:
+      case Op::multiply:
+        parts = of(0);
+        parts.merge(of(1));
+        break;
+      case Op::clamp_index:
+      case Op::mirror_index:
+      case Op::wrap_index: parts = of(0); break;
+      case Op::select:
+        parts = parts_of(node.operands[1], std::min(depth - 1, 4));
+        break;
+      case Op::row_of:
+      case Op::column_of:
+        // Half of a computed position, which is of use only together with its other half.
+        parts = {index};
+        break;
+      default: break;
+    }
+    return node.op == Op::ravel ? rejoined(std::move(parts), depth) : parts;
+  }
+
+  /// Replaces each row and column of one position by the parts of that position.
+  [[nodiscard]] std::set<Id> rejoined(std::set<Id> parts, int depth) const {
+    for (auto row = parts.begin(); row != parts.end();) {
+      const auto column = std::find_if(parts.begin(), parts.end(), [&](Id id) {
+        return graph_[*row].op == Op::row_of && graph_[id].op == Op::column_of && graph_[id].operands == graph_[*row].operands;
+      });
+      if (column == parts.end()) {
+        ++row;
+        continue;
+      }
+      const Id whole = graph_[*row].operands[0];
+      parts.erase(column);
+      parts.erase(row);
+      parts.merge(parts_of(whole, depth - 1));
+      row = parts.begin();
+    }
+    return parts;
+  }
+
+ private:
+  [[nodiscard]] bool is_axis(Id id, int depth) const {
+    if (std::find(variables_.begin(), variables_.end(), id) != variables_.end()) return true;
+    const Node& node = graph_[id];
+    return depth > 0 && (node.op == Op::row_of || node.op == Op::column_of) && is_axis(node.operands[0], depth - 1);
+  }
+
+  const Graph& graph_;
+  std::span<const Id> variables_;
+};
+
+bool is_neighbour(const Graph& graph, Id index, int depth) {
+  const Node& node = graph[index];
+  if (depth == 0) return false;
+  switch (node.op) {
+    case Op::index: return true;
+    case Op::ravel: return is_neighbour(graph, node.operands[0], depth - 1) && is_neighbour(graph, node.operands[1], depth - 1);
+    case Op::add: return graph.constant(node.operands[1]) && is_neighbour(graph, node.operands[0], depth - 1);
+    case Op::row_of:
+    case Op::column_of:
+    case Op::clamp_index:
+    case Op::mirror_index:
+    case Op::wrap_index: return is_neighbour(graph, node.operands[0], depth - 1);
+    default: return false;
+  }
+}
+
+}  // namespace
+
+std::unordered_map<Id, Cost> measure_costs(const Graph& graph) {
+  std::unordered_map<Id, Cost> costs;
+  for (Id id = 0; id < graph.size(); ++id) {
+    if (graph[id].op == Op::generate) costs.emplace(id, measure(graph, id, costs));
+  }
+  return costs;
+}
+
+bool is_one_to_one(const Graph& graph, Id index, std::span<const Id> variables) {
+  const IndexParts analysis(graph, variables);
+  const std::set<Id> parts = analysis.rejoined(analysis.parts_of(index, deepest_index), deepest_index);
+  return std::all_of(variables.begin(), variables.end(), [&](Id id) { return graph.constant(id) || parts.contains(id); });
+}
+
+bool is_neighbour(const Graph& graph, Id index) { return is_neighbour(graph, index, deepest_index); }
+
+}  // namespace accel::passes

@@ -1,0 +1,99 @@
+// When fusion pays, and when it is allowed.
+#include <algorithm>
+#include <array>
+
+#include "passes/fuse.hpp"
+
+namespace accel::passes {
+
+int stage_for(const Need& need) {
+  int stage = need.stage;
+  for (const Demand& demand : need.demands) stage = std::max(stage, demand.group->stage + 1);
+  return stage;
+}
+
+/// A `select` on arrays guards its element-wise operands, which it cannot do once they are stored.
+bool Fuser::must_inline(Id work, const Need& need) const {
+  const Cost& cost = context_.costs.at(work);
+  if (!cost.can_fail || cost.fold != no_id || graph_[work].imm != 0 || !need.stored.empty()) return false;
+  const auto is_guarded = [](const Demand& demand) { return demand.context.guarded && demand.elementwise; };
+  const auto needs_all = [&](const Demand& demand) {
+    return !demand.context.guarded && index_of(demand) == demand.group->index && demand.group->size == graph_[work].operands[0];
+  };
+  return std::any_of(need.demands.begin(), need.demands.end(), is_guarded) &&
+         std::none_of(need.demands.begin(), need.demands.end(), needs_all);
+}
+
+bool Fuser::repeats(Id work, const Demand& demand) const {
+  const Group& group = *demand.group;
+  const Id index = index_of(demand);
+  // A function of a row's fold: computed once for the row, when that fold joins the kernel too.
+  const Id length = context_.costs.at(work).row_length;
+  if (length != no_id && context_.settings.fuse_rows && group.op == Op::generate && graph_[index].op == Op::row_of &&
+      graph_[index].operands == Ids{group.index, length} && b_.cofactor(group.size, length) == graph_[work].operands[0]) {
+    return false;
+  }
+  if (demand.context.in_loop) return true;
+  if (!demand.context.inner || group.position == no_id) return !is_one_to_one(graph_, index, std::array{group.index});
+  if (group.op == Op::reduce_segments) return !is_one_to_one(graph_, index, std::array{group.position});
+  return !is_one_to_one(graph_, index, std::array{group.row, group.position});
+}
+
+bool Fuser::should_inline(Id work, const Need& need) const {
+  if (!context_.settings.fuse || graph_[work].imm != 0 || !need.stored.empty()) return false;
+  if (std::any_of(need.demands.begin(), need.demands.end(), [](const Demand& d) { return d.group->is_full(); })) return false;
+  const Cost& cost = context_.costs.at(work);
+  if (cost.is_cheap()) return true;
+
+  const Group& group = *need.demands[0].group;
+  std::set<Id> indices;
+  for (const Demand& demand : need.demands) {
+    if (demand.group != &group || repeats(work, demand)) return false;
+    // Each stage of a row kernel visits the same elements, and can keep what an earlier one computed.
+    const Node& index = graph_[index_of(demand)];
+    const bool same_element = group.row != group.index && index.op == Op::ravel &&
+                              index.operands == Ids{group.row, group.position, group.length};
+    indices.insert(same_element ? group.index : index_of(demand));
+  }
+  if (indices.size() == 1) return true;
+
+  // Stencil into stencil: a tile of the consumer shares the producer's values between its elements.
+  constexpr std::size_t most_reads = 50;
+  return group.is_map() && cost.is_light() && cost.own_reads > 2 &&
+         indices.size() * static_cast<std::size_t>(cost.own_reads) <= most_reads &&
+         std::all_of(indices.begin(), indices.end(), [&](Id index) { return is_neighbour(graph_, index); });
+}
+
+Group* Fuser::first_reader(const Need& need, Id size) const {
+  if (!context_.settings.fuse || need.demands.empty()) return nullptr;
+  const auto by_stage = [](const Demand& a, const Demand& b) { return a.group->stage < b.group->stage; };
+  Group* group = std::max_element(need.demands.begin(), need.demands.end(), by_stage)->group;
+  const bool can_store = group->op == Op::generate || group->op == Op::scan || group->op == Op::reduce_segments;
+  if (!can_store || group->sets_defaults || group->size != size || group->stage < need.stage || group->is_full()) return nullptr;
+  for (const Demand& demand : need.demands) {
+    if (demand.group->stage < group->stage) continue;
+    if (demand.group != group || index_of(demand) != group->index || demand.context.inner) return nullptr;
+  }
+  return group;
+}
+
+bool Fuser::can_take_fold(const Group& group, Id work) const {
+  const Cost& cost = context_.costs.at(work);
+  if (group.op != Op::generate || group.is_full()) return false;
+  return group.length == no_id || (group.length == graph_[cost.fold].operands[0] && group.folds_rows == cost.folds_rows);
+}
+
+/// A row kernel gives each row to one block or thread, which is too little parallelism for a few long rows.
+bool Fuser::allow_rows(Id rows, Id length) {
+  constexpr Int short_row = 8192;
+  constexpr Int many_rows = 256;
+  if (!context_.settings.fuse_rows || graph_.integer(rows) == 1) return false;
+  if (!is_known_at_start(graph_, rows) || !is_known_at_start(graph_, length)) return false;
+  const Id suitable = b_.binary(Op::bit_or, b_.compare(Op::less_equal, length, b_.integer(short_row)),
+                                b_.compare(Op::less_equal, b_.integer(many_rows), rows));
+  if (const auto known = graph_.constant(suitable)) return *known != 0;
+  context_.preconditions.push_back(suitable);
+  return true;
+}
+
+}  // namespace accel::passes

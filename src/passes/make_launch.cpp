@@ -1,0 +1,57 @@
+// Says what a kernel is launched with, and what it writes.
+#include "passes/make_launch.hpp"
+
+#include <algorithm>
+
+#include "passes/demands.hpp"
+#include "passes/extract_kernel.hpp"
+
+namespace accel::passes {
+namespace {
+
+/// How many elements each output has room for.
+Id output_count(const ir::Skeleton& skeleton, const Group& group) {
+  return std::visit(
+      [&](const auto& kind) {
+        if constexpr (requires { kind.size.bound; }) {
+          return kind.size.bound;
+        } else {
+          return group.size;
+        }
+      },
+      skeleton);
+}
+
+}  // namespace
+
+Step LaunchMaker::make(const Group& group) {
+  const ir::Skeleton skeleton = form_skeleton(b_, group);
+  LaunchStep launch;
+  launch.inputs = group.sorted;
+  launch.work = output_count(skeleton, group);
+  ir::Kernel kernel = extract_kernel(b_, nesting_, skeleton, launch);
+  for (const Id array : group.arrays) {
+    kernel.outputs.push_back(b_[array].type);
+    launch.outputs.push_back({array, group.op == Op::permute ? no_id : launch.work});
+  }
+  if (group.op == Op::filter) launch.outputs.back().count = b_.integer(1);
+  launch.is_pass = !group.sets_defaults || !launch.inputs.empty();
+
+  const auto [number, added] = numbers_.try_emplace(ir::to_text(kernel), kernels_.size());
+  if (added) kernels_.push_back(std::move(kernel));
+  launch.kernel = number->second;
+
+  Step step;
+  step.origin = group.work;
+  step.checks = group.checks;
+  Ids wanted = launch.inputs;
+  append(wanted, launch.scalars);
+  append(wanted, step.checks);
+  wanted.push_back(launch.work);
+  step.uses = host_dependencies(b_.graph(), wanted);
+  append(group.op == Op::permute ? step.uses : step.defines, group.arrays);
+  step.action = std::move(launch);
+  return step;
+}
+
+}  // namespace accel::passes

@@ -1,0 +1,50 @@
+// Copies a module node by node.
+#include "passes/module.hpp"
+
+namespace accel::passes {
+
+Ids Module::roots() const {
+  Ids roots;
+  if (checks != no_id) roots.push_back(checks);
+  for (const ir::Output& output : outputs) {
+    append(roots, output.leaves);
+    append(roots, output.extents);
+    roots.push_back(output.size);
+  }
+  return roots;
+}
+
+Rewriter::Rewriter(const Module& from, std::unique_ptr<Module> to)
+    : Builder(to->graph),
+      from_(&from),
+      to_(std::move(to)),
+      order_(ir::reachable(from.graph, from.roots())),
+      map_(from.graph.size(), no_id) {}
+
+Node Rewriter::translated(Id old) const {
+  Node node = from_->graph[old];
+  for (Id& operand : node.operands) operand = map_[operand];
+  return node;
+}
+
+Module Rewriter::run(const std::function<Id(Id)>& rule) {
+  for (const Id old : order_) {
+    const Id first_new = graph().size();
+    map_[old] = rule(old);
+    const auto origin = from_->origins.find(old);
+    if (origin == from_->origins.end()) continue;
+    for (Id id = first_new; id < graph().size(); ++id) {
+      if (ir::is_array_work(graph()[id].op)) to_->origins.emplace(id, origin->second);
+    }
+  }
+  to_->outputs = from_->outputs;
+  for (ir::Output& output : to_->outputs) {
+    for (Id& id : output.leaves) id = map_[id];
+    for (Id& id : output.extents) id = map_[id];
+    output.size = map_[output.size];
+  }
+  if (from_->checks != no_id) to_->checks = map_[from_->checks];
+  return std::move(*to_);
+}
+
+}  // namespace accel::passes

@@ -1,0 +1,39 @@
+// The passes from module to module. pipeline.cpp lists the order that they run in.
+#pragma once
+
+#include "passes/module.hpp"
+#include "passes/settings.hpp"
+
+namespace accel::passes {
+
+/// Compiles in the baked numbers, drops the bounds checks if they are off, and shares and simplifies all the rest.
+Module specialise(const ir::Program& program, const Settings& settings);
+
+/// Rewrites an overwriting permute so that the last element to reach a target wins whole, where one store cannot write
+/// it or where the winner must be the interpreter's.
+Module order_overwrites(const Module& module, const Settings& settings);
+
+/// Takes the extents that a loop or a branch never changes out of its state.
+Module hoist_invariant_shapes(const Module& module, const Settings& settings);
+
+/// Moves each shape check that needs no data out of the extent that carries it, where fusion could lose it, and makes
+/// extents that the whole program requires to be equal into one node.
+Module lift_checks(const Module& module, const Settings& settings);
+
+/// Computes a map over the survivors of a filter within that filter.
+Module map_into_filter(const Module& module, const Settings& settings);
+
+/// Drops each leaf that no result depends on.
+Module prune_leaves(const Module& module, const Settings& settings);
+
+/// Inlines the arrays that are built inside functions of elements. Each fold that can be spread over threads is left
+/// as the only `reduce` of a `generate`, with an `imm` of 1.
+Module unnest(const Module& module, const Settings& settings);
+
+/// Turns the other folds into scalar loops.
+Module sequentialise_folds(const Module& module, const Settings& settings);
+
+/// Has a kernel compute any extent or condition that the host cannot.
+Module offload_host_values(const Module& module, const Settings& settings);
+
+}  // namespace accel::passes

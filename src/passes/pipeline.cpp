@@ -1,0 +1,51 @@
+// The passes, in order.
+#include <accel/error.hpp>
+
+#include <array>
+
+#include "ir/verify.hpp"
+#include "passes/passes.hpp"
+#include "passes/planner.hpp"
+
+namespace accel::passes {
+namespace {
+
+struct Pass {
+  const char* name;
+  Module (*run)(const Module&, const Settings&);
+};
+
+constexpr std::array pipeline{
+    Pass{"order_overwrites", order_overwrites},
+    Pass{"hoist_invariant_shapes", hoist_invariant_shapes},
+    Pass{"lift_checks", lift_checks},
+    Pass{"map_into_filter", map_into_filter},
+    Pass{"prune_leaves", prune_leaves},
+    Pass{"unnest", unnest},
+    Pass{"sequentialise_folds", sequentialise_folds},
+    Pass{"offload_host_values", offload_host_values},
+};
+
+/// Planning happens once for a program and costs little beside compiling it, so every pass is always verified.
+void verify(const Graph& graph, const char* stage) {
+  if (const std::string fault = ir::find_malformed(graph); !fault.empty()) {
+    throw ProgramError(std::string("internal error: a malformed program came out of ") + stage + ": " + fault);
+  }
+}
+
+}  // namespace
+
+Plan make_plan(const ir::Program& program, const Settings& settings) {
+  verify(program.graph, "tracing");
+  Module module = specialise(program, settings);
+  verify(module.graph, "specialise");
+  for (const Pass& pass : pipeline) {
+    module = pass.run(module, settings);
+    verify(module.graph, pass.name);
+  }
+  Plan plan = plan_module(std::move(module), settings);
+  for (const auto& kernel : plan.kernels) verify(kernel->graph, "fusion");
+  return plan;
+}
+
+}  // namespace accel::passes

@@ -1,0 +1,12 @@
+// Frees each buffer at its last use, and lets a map write over an input that dies in it.
+#pragma once
+
+#include "passes/module.hpp"
+#include "passes/plan.hpp"
+
+namespace accel::passes {
+
+/// `given` are the arrays that the block owns without defining them: the state of a loop.
+void plan_memory(const Graph& graph, std::span<const ir::Kernel> kernels, Block& block, std::span<const Id> given);
+
+}  // namespace accel::passes

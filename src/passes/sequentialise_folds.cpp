@@ -1,0 +1,70 @@
+// A fold that one thread runs alone, as a scalar loop. Floats are summed in blocks, so that long sums stay accurate.
+#include <algorithm>
+#include <array>
+
+#include "passes/passes.hpp"
+
+namespace accel::passes {
+namespace {
+
+constexpr Int sequential_block = 1024;
+
+class FoldLoop {
+ public:
+  FoldLoop(Builder& builder, const Node& fold)
+      : b_(builder), length_(fold.operands[0]), element_(fold.operands[1]), combiner_(fold.operands[2]), seed_(builder[fold.operands[3]].operands) {}
+
+  Ids totals() {
+    const auto element = [&](Id position) { return ir::apply(b_, element_, std::array{position}); };
+    const auto leaves = b_.graph().results_of(element_);
+    const bool inexact = std::any_of(leaves.begin(), leaves.end(), [&](Id id) { return is_float(b_[id].type) || is_complex(b_[id].type); });
+    if (!inexact || b_.graph().integer(length_).value_or(sequential_block + 1) <= sequential_block) {
+      return loop(b_.integer(0), length_, 1, seed_, element);
+    }
+    return loop(b_.integer(0), length_, sequential_block, seed_, [&](Id start) {
+      return loop(start, b_.binary(Op::min, b_.binary(Op::add, start, b_.integer(sequential_block)), length_), 1, {}, element);
+    });
+  }
+
+ private:
+  /// Combines `part(i)` for i = start, start + step, ... below `stop`.
+  Ids loop(Id start, Id stop, Int step, const Ids& seed, const std::function<Ids(Id)>& part) {
+    const Id binder = b_.binder();
+    const Id position = b_.parameter(binder, Type::i64, 0);
+    const Ids parts = part(position);
+    Ids first{start};
+    Ids operands;
+    for (std::size_t k = 0; k < parts.size(); ++k) {
+      first.push_back(seed.empty() ? b_.zero(b_[parts[k]].type) : seed[k]);
+      operands.push_back(b_.parameter(binder, b_[parts[k]].type, k + 1));
+    }
+    append(operands, parts);
+    const Ids combined = ir::apply(b_, combiner_, operands);
+    const Id is_first = seed.empty() ? b_.compare(Op::equal, position, start) : b_.boolean(false);
+    Ids next{b_.compare(Op::less, position, stop), b_.binary(Op::add, position, b_.integer(step))};
+    for (std::size_t k = 0; k < parts.size(); ++k) next.push_back(b_.select(is_first, parts[k], combined[k]));
+
+    const Id iterate = b_.make(Op::iterate, Type::none, {b_.tuple(first), b_.lambda(binder, next)});
+    Ids totals;
+    for (std::size_t k = 0; k < parts.size(); ++k) totals.push_back(b_.result(iterate, b_[parts[k]].type, k + 1));
+    return totals;
+  }
+
+  Builder& b_;
+  Id length_, element_, combiner_;
+  Ids seed_;
+};
+
+}  // namespace
+
+Module sequentialise_folds(const Module& module, const Settings& /*settings*/) {
+  Rewriter out(module);
+  return out.run([&](Id old) {
+    Node node = out.translated(old);
+    if (node.op == Op::reduce && node.imm != 1) return out.tuple(FoldLoop(out, node).totals());
+    if (node.op == Op::result && out[node.operands[0]].op == Op::tuple) return out[node.operands[0]].operands[node.imm];
+    return out.make(std::move(node));
+  });
+}
+
+}  // namespace accel::passes

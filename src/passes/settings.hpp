@@ -1,0 +1,21 @@
+// All that a plan depends on, besides the program's structure.
+#pragma once
+
+#include <accel/detail/primitive.hpp>
+
+#include <optional>
+#include <vector>
+
+namespace accel::passes {
+
+struct Settings {
+  /// For each of the program's scalars, the value to compile in, if any.
+  std::vector<std::optional<detail::Bits>> baked;
+  bool bounds_checks = true;
+  bool fast_math = false;
+  bool fuse = true;
+  bool checked = false;   ///< The results will be compared with the interpreter's.
+  bool fuse_rows = true;  ///< Row kernels may be used, under the plan's preconditions.
+};
+
+}  // namespace accel::passes
