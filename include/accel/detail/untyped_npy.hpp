@@ -1,0 +1,13 @@
+// The untyped bridge to NumPy's file format.
+#pragma once
+
+#include <accel/detail/runtime.hpp>
+
+#include <string>
+
+namespace accel::detail {
+
+ArrayHandle read_npy(const std::string& path, Type type, std::size_t rank);
+void write_npy(const std::string& path, Type type, const ArrayHandle& array);
+
+}  // namespace accel::detail
