@@ -1,0 +1,33 @@
+// All of accel: an array language embedded in C++20.
+#pragma once
+
+#include <accel/acc.hpp>
+#include <accel/array.hpp>
+#include <accel/backend.hpp>
+#include <accel/boundary.hpp>
+#include <accel/choice.hpp>
+#include <accel/compile.hpp>
+#include <accel/complex.hpp>
+#include <accel/control.hpp>
+#include <accel/error.hpp>
+#include <accel/exp.hpp>
+#include <accel/fft.hpp>
+#include <accel/float16.hpp>
+#include <accel/fold.hpp>
+#include <accel/generate.hpp>
+#include <accel/indexing.hpp>
+#include <accel/math.hpp>
+#include <accel/matmul.hpp>
+#include <accel/numeric.hpp>
+#include <accel/operators.hpp>
+#include <accel/permute.hpp>
+#include <accel/placeholders.hpp>
+#include <accel/print.hpp>
+#include <accel/random.hpp>
+#include <accel/record.hpp>
+#include <accel/run.hpp>
+#include <accel/scan.hpp>
+#include <accel/segments.hpp>
+#include <accel/shape.hpp>
+#include <accel/sort.hpp>
+#include <accel/stencil.hpp>

@@ -1,0 +1,98 @@
+// Functions of arrays that are traced once and then called with any sizes, from any thread.
+#pragma once
+
+#include <accel/backend.hpp>
+#include <accel/detail/signature.hpp>
+
+namespace accel {
+
+template <class Signature>
+class Compiled;
+
+/// A compiled function of one signature, written in `Array` and host types.
+template <class Result, class... Argument>
+class Compiled<Result(Argument...)> {
+ public:
+  /// Holds no function; calling it is a ProgramError.
+  Compiled() = default;
+
+  /// The result, once it is computed.
+  Result operator()(const std::remove_cvref_t<Argument>&... arguments) const { return call(detail::Wait::yes, arguments...); }
+  /// The result, which may still be pending.
+  Result enqueue(const std::remove_cvref_t<Argument>&... arguments) const { return call(detail::Wait::no, arguments...); }
+
+ private:
+  friend detail::Access;
+  Compiled(detail::Access /*key*/, detail::Traced traced) : contents_(std::move(traced)) {}
+
+  Result call(detail::Wait wait, const std::remove_cvref_t<Argument>&... arguments) const {
+    const detail::CallArguments values(arguments...);
+    return detail::make_bundle<Result>(detail::call_function(detail::function_in(contents_), values.arrays, values.scalars, wait));
+  }
+
+  detail::Traced contents_;
+};
+
+/// What `compile` returns: it traces its function the first time that it meets each signature. Copies share the traces.
+template <class F>
+class CompiledFunction {
+ public:
+  /// As `compile(backend, f)`.
+  CompiledFunction(Backend backend, F f) : shared_(std::make_shared<Shared>(std::move(backend), std::move(f))) {}
+
+  /// The result as `Array`s, once it is computed.
+  template <class... Argument>
+  auto operator()(const Argument&... arguments) const {
+    return with_signature<Argument...>()(arguments...);
+  }
+
+  /// The result as `Array`s that may still be pending.
+  template <class... Argument>
+  auto enqueue(const Argument&... arguments) const {
+    return with_signature<Argument...>().enqueue(arguments...);
+  }
+
+  /// The function at one signature, traced now.
+  template <class Result, class... Argument>
+  operator Compiled<Result(Argument...)>() const {
+    static_assert(std::is_same_v<Result, detail::CallResult<F, std::remove_cvref_t<Argument>...>>,
+                  "accel: the function's result has other types or ranks than the signature says");
+    return detail::Access::make<Compiled<Result(Argument...)>>(traced<std::remove_cvref_t<Argument>...>());
+  }
+
+ private:
+  struct Shared {
+    Shared(Backend where, F function) : backend(std::move(where)), f(std::move(function)) {}
+
+    Backend backend;
+    F f;
+    detail::TraceCache traces;
+  };
+
+  template <class... Argument>
+  [[nodiscard]] detail::Traced traced() const {
+    return shared_->traces.find_or_trace(&detail::signature_tag<Argument...>,
+                                         [this] { return detail::trace_call<Argument...>(shared_->backend, shared_->f); });
+  }
+
+  template <class... Argument>
+  [[nodiscard]] auto with_signature() const {
+    return detail::Access::make<Compiled<detail::CallResult<F, Argument...>(Argument...)>>(traced<Argument...>());
+  }
+
+  std::shared_ptr<Shared> shared_;
+};
+
+/// Keeps `f`, a function of `Acc`s and `Exp`s that returns arrays. What it captures is frozen when it is traced.
+template <class F>
+CompiledFunction<F> compile(const Backend& backend, F f) {
+  return {backend, std::move(f)};
+}
+
+/// `compile` for the preferred backend.
+template <class F>
+CompiledFunction<F> compile(F f) {
+  return {Backend::preferred(), std::move(f)};
+}
+
+}  // namespace accel

@@ -1,0 +1,117 @@
+// The arguments of a compiled function: their stand-ins while it is traced, and their values when it is called.
+#pragma once
+
+#include <accel/detail/bundle.hpp>
+
+namespace accel::detail {
+
+using Traced = std::shared_ptr<const TracedFunction>;
+
+/// Throws ProgramError if there is none.
+const TracedFunction& function_in(const Traced& traced);
+
+/// An `Array`, a tuple of them, or a host element.
+template <class X>
+concept CallArgument = Element<X> || std::is_same_v<X, ArraysOf<X>>;
+
+class Placeholders {
+ public:
+  /// What the traced function receives for an argument of type X.
+  template <class X>
+  auto add() {
+    if constexpr (AnyArray<X>) {
+      return acc_like<X>(arrays_.emplace_back(array_placeholder(rank_of<X>, leaf_types<ElementOf<X>>)));
+    } else if constexpr (Bundle<X>) {
+      return add_each<AccsOf<X>>(PartsOf<X>{});
+    } else {
+      return from_leaves<X>(add_element(leaf_types<X>));
+    }
+  }
+
+  template <class Tuple, class... X>
+  Tuple add_each(List<X...> /*arguments*/) {
+    return Tuple{add<X>()...};
+  }
+
+  [[nodiscard]] Traced finish(const Backend& backend, const ArrayTerms& results) const {
+    return trace_function(backend, arrays_, scalars_, results);
+  }
+
+ private:
+  Terms add_element(std::span<const Type> types);
+
+  ArrayTerms arrays_;
+  Terms scalars_;
+};
+
+/// The arguments of one call, in the order that `Placeholders` gave them.
+class CallArguments {
+ public:
+  template <class... X>
+  explicit CallArguments(const X&... arguments) {
+    (add(arguments), ...);
+  }
+
+  std::vector<ArrayHandle> arrays;
+  std::vector<Bits> scalars;
+
+ private:
+  template <class X>
+  void add(const X& argument) {
+    if constexpr (AnyArray<X>) {
+      arrays.push_back(Access::contents(argument));
+    } else if constexpr (Bundle<X>) {
+      for_each_below<arity<X>>([&](auto k) { this->add(std::get<k()>(argument)); });
+    } else {
+      add_element(leaf_types<X>, Cells<X>(argument).cells);
+    }
+  }
+
+  void add_element(std::span<const Type> types, std::span<const Cell> cells);
+};
+
+template <class X>
+using StandIn = std::conditional_t<Bundle<X>, AccsOf<X>, Exp<X>>;
+
+/// The `Array`s that F gives for these arguments.
+template <class F, class... X>
+constexpr auto find_call_result() {
+  constexpr bool stored = (CallArgument<X> && ...);
+  static_assert(stored, "accel: a compiled function takes Arrays and host elements; run an Acc first");
+  if constexpr (stored) {
+    constexpr bool callable = std::is_invocable_v<F&, StandIn<X>&...>;
+    static_assert(callable, "accel: the function does not accept its arguments: an Array is passed as an Acc, and a host value as an Exp of its own type");
+    if constexpr (callable) return std::type_identity<ArraysOf<std::invoke_result_t<F&, StandIn<X>&...>>>{};
+  }
+}
+
+template <class F, class... X>
+using CallResult = typename decltype(find_call_result<F, X...>())::type;
+
+template <class... X, class F>
+Traced trace_call(const Backend& backend, F& f) {
+  Placeholders placeholders;
+  auto arguments = placeholders.add_each<std::tuple<StandIn<X>...>>(List<X...>{});
+  return placeholders.finish(backend, detail::terms_of(std::apply(f, arguments)));
+}
+
+/// Its address names a list of argument types.
+template <class... X>
+inline char signature_tag = 0;
+
+/// The traces of one function, made once for each signature, by one thread at a time.
+class TraceCache {
+ public:
+  TraceCache();
+  ~TraceCache();
+  TraceCache(const TraceCache&) = delete;
+  TraceCache& operator=(const TraceCache&) = delete;
+
+  Traced find_or_trace(const void* signature, FunctionRef<Traced()> trace);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace accel::detail

@@ -1,0 +1,101 @@
+// The two 16-bit float types. On the host they are storage: arithmetic on them is done in `float`.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <type_traits>
+
+namespace accel {
+namespace detail {
+
+/// Conversions for a 16-bit format with this many stored fraction bits.
+template <int fraction_bits>
+struct Format16 {
+  static constexpr int bias = (1 << (14 - fraction_bits)) - 1;
+  static constexpr unsigned sign = 0x8000;
+  static constexpr unsigned hidden = 1U << fraction_bits;
+  static constexpr unsigned infinity = sign - hidden;
+
+  /// The nearest to `significand` * 2^`exponent`, ties to even.
+  static constexpr unsigned round(std::uint64_t significand, int exponent) {
+    if (significand == 0) return 0;
+    const int zeros = std::countl_zero(significand);
+    significand <<= zeros;
+    const int biased = exponent + 63 - zeros + bias;
+    if (biased > 2 * bias) return infinity;
+    const int dropped = 63 - fraction_bits + (biased < 1 ? 1 - biased : 0);
+    if (dropped > 64) return 0;
+    const auto kept = static_cast<unsigned>(significand >> (dropped - 1) >> 1);
+    const std::uint64_t rest = significand << (64 - dropped);
+    constexpr std::uint64_t tie = std::uint64_t{1} << 63;
+    const bool up = rest > tie || (rest == tie && (kept & 1) != 0);
+    // The hidden bit of `kept`, and any carry out of it, add to the exponent field.
+    return (biased < 1 ? 0 : static_cast<unsigned>(biased - 1) * hidden) + kept + (up ? 1 : 0);
+  }
+
+  template <class Number>
+  static constexpr std::uint16_t encode(Number value) {
+    if constexpr (std::is_floating_point_v<Number>) {
+      const auto bits = std::bit_cast<std::uint64_t>(static_cast<double>(value));
+      const auto exponent = static_cast<int>(bits >> 52 & 0x7FF);
+      const std::uint64_t fraction = bits << 12 >> 12;
+      const bool is_nan = exponent == 0x7FF && fraction != 0;
+      const unsigned magnitude =
+          is_nan ? infinity | hidden / 2 : round(fraction | std::uint64_t{1} << 52, exponent - 1075);
+      return static_cast<std::uint16_t>((bits >> 63 != 0 ? sign : 0) | magnitude);
+    } else {
+      const auto bits = static_cast<std::uint64_t>(value);
+      const bool negative = std::is_signed_v<Number> && bits >> 63 != 0;
+      return static_cast<std::uint16_t>(negative ? sign | round(0 - bits, 0) : round(bits, 0));
+    }
+  }
+
+  static constexpr float decode(std::uint16_t bits) {
+    const unsigned magnitude = bits & (sign - 1);
+    const std::uint32_t moved = magnitude << (23 - fraction_bits);
+    float value = std::bit_cast<float>(moved | 0x7F800000U);
+    if (magnitude < hidden && bias != 127) {
+      value = static_cast<float>(magnitude) * 0x1p-24F;
+    } else if (magnitude < infinity) {
+      value = std::bit_cast<float>(moved + (static_cast<std::uint32_t>(127 - bias) << 23));
+    }
+    return (bits & sign) != 0 ? -value : value;
+  }
+};
+
+}  // namespace detail
+
+/// A 16-bit float with this many fraction bits. Use it by the names `Half` and `BFloat16`.
+template <int fraction_bits>
+class Float16 {
+ public:
+  Float16() = default;
+
+  /// The nearest value, ties to even.
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  constexpr Float16(Number value) : bits_(detail::Format16<fraction_bits>::encode(value)) {}
+
+  /// The same value, exactly.
+  constexpr operator float() const { return detail::Format16<fraction_bits>::decode(bits_); }
+
+  /// The number with this representation.
+  static constexpr Float16 from_bits(std::uint16_t bits) {
+    Float16 number;
+    number.bits_ = bits;
+    return number;
+  }
+
+  /// The representation.
+  [[nodiscard]] constexpr std::uint16_t bits() const { return bits_; }
+
+ private:
+  std::uint16_t bits_ = 0;
+};
+
+/// IEEE 754 binary16.
+using Half = Float16<10>;
+/// The upper half of a `float`.
+using BFloat16 = Float16<7>;
+
+}  // namespace accel

@@ -1,0 +1,110 @@
+// C++'s operators on expressions, on arrays element by element, and on placeholders.
+#pragma once
+
+#include <accel/detail/operations.hpp>
+
+namespace accel {
+namespace detail {
+
+template <class Target, class Result>
+Target& assign_result(Target& target, const Result& result) {
+  static_assert(std::is_same_v<Target, Result>, "accel: a compound assignment cannot change the type or rank of its left side");
+  return target = result;
+}
+
+/// What may stand on the left of a compound assignment.
+template <class X>
+concept Assignable = is_exp<X> || (AnyArray<X> && std::is_same_v<X, AccLike<X>>);
+
+}  // namespace detail
+
+#define ACCEL_DETAIL_OPERATOR(symbol, ...)                        \
+  template <class A, class B>                                     \
+    requires detail::Operands<A, B>                               \
+  auto operator symbol(const A& a, const B& b) {                  \
+    using namespace detail;                                       \
+    return detail::dispatch<__VA_ARGS__>({"operator" #symbol, {}}, a, b); \
+  }
+#define ACCEL_DETAIL_COMPOUND(symbol, ...)              \
+  ACCEL_DETAIL_OPERATOR(symbol, __VA_ARGS__)            \
+  template <detail::Assignable A, detail::Operand B>    \
+  A& operator symbol##=(A& a, const B& b) {             \
+    return detail::assign_result(a, a symbol b);        \
+  }
+
+/// `+` and `+=`. Integers wrap.
+ACCEL_DETAIL_COMPOUND(+, Arithmetic<Op::add, Domain::number>)
+/// `-` and `-=`. Integers wrap.
+ACCEL_DETAIL_COMPOUND(-, Arithmetic<Op::subtract, Domain::number>)
+/// `*` and `*=`. Integers wrap.
+ACCEL_DETAIL_COMPOUND(*, Arithmetic<Op::multiply, Domain::number>)
+/// `/` and `/=`. Integers truncate, and a divisor of zero is an ArithmeticError.
+ACCEL_DETAIL_COMPOUND(/, Arithmetic<Op::divide, Domain::number>)
+/// `%` and `%=` on integers, with the dividend's sign. A divisor of zero is an ArithmeticError.
+ACCEL_DETAIL_COMPOUND(%, Arithmetic<Op::modulo, Domain::integer>)
+/// `&` and `&=` on integers or bools.
+ACCEL_DETAIL_COMPOUND(&, Arithmetic<Op::bit_and, Domain::bits>)
+/// `|` and `|=` on integers or bools.
+ACCEL_DETAIL_COMPOUND(|, Arithmetic<Op::bit_or, Domain::bits>)
+/// `^` and `^=` on integers or bools.
+ACCEL_DETAIL_COMPOUND(^, Arithmetic<Op::bit_xor, Domain::bits>)
+/// `<<` and `<<=`. A count that is negative, or the width or more, gives 0.
+ACCEL_DETAIL_COMPOUND(<<, Counted<Op::shift_left, Domain::integer>)
+/// `>>` and `>>=`. A count that is negative, or the width or more, gives 0, or -1 for a negative value.
+ACCEL_DETAIL_COMPOUND(>>, Counted<Op::shift_right, Domain::integer>)
+
+/// Whether both hold; the right side runs only if the left holds.
+ACCEL_DETAIL_OPERATOR(&&, Arithmetic<untyped::Derived::logical_and, Domain::boolean>)
+/// Whether either holds; the right side runs only if the left does not.
+ACCEL_DETAIL_OPERATOR(||, Arithmetic<untyped::Derived::logical_or, Domain::boolean>)
+
+/// Whether all fields are equal.
+ACCEL_DETAIL_OPERATOR(==, Comparison<Op::equal>)
+/// Whether any field differs.
+ACCEL_DETAIL_OPERATOR(!=, Comparison<Op::not_equal>)
+/// Less; lexicographic on tuples.
+ACCEL_DETAIL_OPERATOR(<, Comparison<Op::less>)
+/// Less or equal; lexicographic on tuples.
+ACCEL_DETAIL_OPERATOR(<=, Comparison<Op::less_equal>)
+/// Greater; lexicographic on tuples.
+ACCEL_DETAIL_OPERATOR(>, Comparison<Op::less, true>)
+/// Greater or equal; lexicographic on tuples.
+ACCEL_DETAIL_OPERATOR(>=, Comparison<Op::less_equal, true>)
+
+/// The number itself.
+ACCEL_DETAIL_UNARY(operator+, Arithmetic<untyped::Derived::identity, Domain::number>)
+/// The negative. Integers wrap.
+ACCEL_DETAIL_UNARY(operator-, Arithmetic<Op::negate, Domain::number>)
+/// An integer with each bit flipped.
+ACCEL_DETAIL_UNARY(operator~, Arithmetic<Op::bit_not, Domain::integer>)
+/// The opposite of a bool.
+ACCEL_DETAIL_UNARY(operator!, Arithmetic<Op::bit_not, Domain::boolean>)
+
+#undef ACCEL_DETAIL_COMPOUND
+#undef ACCEL_DETAIL_OPERATOR
+
+/// Adds 1.
+template <detail::Assignable A>
+A& operator++(A& a) {
+  return a += 1;
+}
+
+/// Subtracts 1.
+template <detail::Assignable A>
+A& operator--(A& a) {
+  return a -= 1;
+}
+
+/// Adds 1, and gives the value before.
+template <detail::Assignable A>
+A operator++(A& a, int) {
+  return std::exchange(a, a + 1);
+}
+
+/// Subtracts 1, and gives the value before.
+template <detail::Assignable A>
+A operator--(A& a, int) {
+  return std::exchange(a, a - 1);
+}
+
+}  // namespace accel

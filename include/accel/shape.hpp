@@ -1,0 +1,66 @@
+// Shapes and axes, as host values.
+#pragma once
+
+#include <accel/detail/primitive.hpp>
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <span>
+
+namespace accel {
+namespace detail {
+
+/// The product of the extents. Throws ShapeError if one is negative or it overflows.
+Int checked_size(std::span<const Int> extents);
+
+}  // namespace detail
+
+/// N extents, outermost first.
+template <std::size_t N>
+class Shape {
+ public:
+  /// All extents 0.
+  constexpr Shape() = default;
+
+  /// These extents, of any integer types.
+  template <class... Extent>
+    requires(sizeof...(Extent) == N && N > 0 && (std::convertible_to<Extent, Int> && ...))
+  constexpr explicit(N == 1) Shape(Extent... extents) : extents_{static_cast<Int>(extents)...} {
+    static_assert(!(std::floating_point<Extent> || ...), "accel: an extent must be an integer");
+  }
+
+  /// The extent of an axis.
+  constexpr Int operator[](std::size_t axis) const { return extents_[axis]; }
+  /// The extent of an axis, to change.
+  constexpr Int& operator[](std::size_t axis) { return extents_[axis]; }
+  /// All the extents.
+  [[nodiscard]] constexpr const std::array<Int, N>& extents() const { return extents_; }
+  /// The product of the extents. Throws ShapeError if one is negative or it overflows.
+  [[nodiscard]] Int size() const { return detail::checked_size(extents_); }
+
+  /// Whether all extents are equal.
+  bool operator==(const Shape&) const = default;
+
+ private:
+  std::array<Int, N> extents_{};
+};
+
+template <class... Extent>
+Shape(Extent...) -> Shape<sizeof...(Extent)>;
+
+/// Names an axis: from the outermost, which is 0, or if negative from the innermost, which is -1.
+class Axis {
+ public:
+  /// The axis of this number.
+  template <std::integral Number>
+  constexpr explicit Axis(Number number) : number_(static_cast<Int>(number)) {}
+
+  /// The number as it was given.
+  [[nodiscard]] constexpr Int number() const { return number_; }
+
+ private:
+  Int number_;
+};
+
+}  // namespace accel
