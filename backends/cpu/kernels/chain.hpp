@@ -1,0 +1,83 @@
+// One pass over lines of chunks, in which each chunk needs the combined totals of those before it in its line.
+//
+// Workers take chunks in order and publish each total. Every worker combines them itself, from left to right, so the
+// result does not depend on who did what. None waits long: a total that is late is computed a second time.
+//
+// A Pass is made from the kernel, one for each worker. It has Total, chunk, combine(left, right),
+// load(line, first, n), which gives the chunk's total, and store(line, first, n, carry).
+#pragma once
+
+#include "record.hpp"
+
+namespace accel::cpu {
+
+template <class Total>
+struct Link {
+  Total total;
+  bool ready;
+
+  ACCEL_FN void publish(const Total& value) {
+    total = value;
+    __atomic_store_n(&ready, true, __ATOMIC_RELEASE);
+  }
+
+  ACCEL_FN bool await(i64 patience) const {
+    while (!__atomic_load_n(&ready, __ATOMIC_ACQUIRE)) {
+      if (patience-- == 0) return false;
+#ifdef __x86_64__
+      __builtin_ia32_pause();
+#endif
+    }
+    return true;
+  }
+};
+
+template <class Pass, class K>
+ACCEL_FN void share_chunks(const K& k, i64 lines, i64 length, i64 chunks) {
+  using Total = typename Pass::Total;
+  const i64 bytes = lines * chunks * i64(sizeof(Link<Total>));
+  auto* const links = reinterpret_cast<Link<Total>*>(k.host.allocate(k.host, bytes));
+  if (links == nullptr) return;
+  __builtin_memset(links, 0, bytes);
+  Tickets tickets;
+  k.on_workers(min(i64(k.host.threads), lines * chunks), [&](i64) {
+    Pass pass(k);
+    Total carry{};
+    i64 carried = 0;  // `carry` holds the chunks of a line up to this one
+    for (i64 ticket = tickets.take(); ticket < lines * chunks; ticket = tickets.take()) {
+      const i64 line = ticket / chunks, start = line * chunks;
+      const i64 first = (ticket - start) * Pass::chunk, n = min(Pass::chunk, length - first);
+      links[ticket].publish(pass.load(line, first, n));
+      bool helped = false;
+      for (carried = max(carried, start); carried < ticket; ++carried) {
+        const bool late = !links[carried].await(1024 + 32 * K::cost);
+        const Total total = late ? pass.load(line, (carried - start) * Pass::chunk, Pass::chunk) : links[carried].total;
+        carry = carried == start ? total : pass.combine(carry, total);
+        helped |= late;
+      }
+      if (helped) pass.load(line, first, n);
+      pass.store(line, first, n, first == 0 ? Total{} : carry);
+    }
+  });
+}
+
+/// An empty line is one empty chunk.
+template <class Pass, class K>
+ACCEL_FN void run_chain(const K& k, i64 lines, i64 length) {
+  const i64 chunks = max(divide_up(length, Pass::chunk), i64(1));
+  if (k.host.threads > 1 && chunks > 2 && lines < 4 * k.host.threads) return share_chunks<Pass>(k, lines, length, chunks);
+  k.parallel(lines, length * K::cost, [&](i64 begin, i64 end) {
+    Pass pass(k);
+    for (i64 line = begin; line < end; ++line) {
+      typename Pass::Total carry{};
+      for (i64 c = 0; c < chunks; ++c) {
+        const i64 first = c * Pass::chunk, n = min(Pass::chunk, length - first);
+        const auto total = pass.load(line, first, n);
+        pass.store(line, first, n, carry);
+        if (c + 1 < chunks) carry = c == 0 ? total : pass.combine(carry, total);
+      }
+    }
+  });
+}
+
+}  // namespace accel::cpu

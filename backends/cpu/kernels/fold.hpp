@@ -1,0 +1,146 @@
+// The fold and row skeletons, which work on a block of rows at a time.
+//
+// A stage S has Element, combine, totals(), and elements(row, position, fresh, so_far, n, out), which gives the
+// elements if `fresh` and else combines `so_far` with them. K has rows(), length(), outputs(), values(first, n, out),
+// each_stage(visit), and the totals of all stages for the block as `known`, from `first_row` on.
+#pragma once
+
+#include "output.hpp"
+#include "tree.hpp"
+
+namespace accel::cpu {
+
+/// What neighbouring lanes of a vector stand for.
+enum class Lanes { positions, rows, short_rows };
+
+/// How many positions one set of lanes folds in turn. A row's spans are folded apart, which keeps float sums accurate.
+template <class K>
+constexpr i64 span_of = K::lanes == Lanes::rows ? 256 : 16384;
+
+template <class S>
+ACCEL_FN typename S::Element fold_span(const S& s, i64 row, i64 from, i64 to) {
+  Tile<typename S::Element, S::tile> tiles[2];
+  auto so_far = tiles[0].columns(), next = tiles[1].columns();
+  typename S::Element total{};
+  for (i64 first = from; first < to; first += S::tile) {
+    const i64 n = min(S::tile, to - first);
+    s.elements(row, first, first == from, so_far, n, next);
+    if constexpr (!S::commutes) {
+      const auto part = fold_tile(s, next, n, so_far);
+      total = first == from ? part : s.combine(total, part);
+    } else if (n == S::tile || first == from) {
+      swap(so_far, next);
+    } else {
+      copy(so_far, next, n);
+    }
+  }
+  if constexpr (S::commutes) total = fold_tile(s, so_far, min(S::tile, to - from), next);
+  return total;
+}
+
+template <class S, class Columns>
+ACCEL_OUTLINED void combine_rows(const S& s, const Columns& into, const Columns& from, i64 rows, bool fresh) {
+  const Columns totals = into, parts = from;
+  if (fresh) return copy(totals, parts, rows);
+  ACCEL_INDEPENDENT
+  for (i64 r = 0; r < rows; ++r) totals.set(r, s.combine(totals.get(r), parts.get(r)));
+}
+
+/// Folds the positions from..to-1 of some rows.
+template <class S, class Columns>
+ACCEL_OUTLINED void fold_rows(const S& s, i64 first_row, i64 rows, i64 from, i64 to, const Columns& totals) {
+  if (from == to) return clear(totals, rows);
+  if constexpr (S::lanes == Lanes::positions) {
+    for (i64 r = 0; r < rows; ++r) {
+      for (i64 first = from; first < to; first += span_of<S>) {
+        const auto part = fold_span(s, first_row + r, first, min(first + span_of<S>, to));
+        totals.set(r, first == from ? part : s.combine(totals.get(r), part));
+      }
+    }
+  } else {
+    Tile<typename S::Element, S::block> tiles[2];
+    auto so_far = tiles[0].columns(), next = tiles[1].columns();
+    if constexpr (S::lanes == Lanes::rows) {
+      for (i64 first = from; first < to; first += span_of<S>) {
+        for (i64 position = first; position < min(first + span_of<S>, to); ++position, swap(so_far, next)) {
+          s.elements(first_row, position, position == first, so_far, rows, next);
+        }
+        combine_rows(s, totals, so_far, rows, first == from);
+      }
+    } else {
+      // While the length is even, no pair straddles two rows, so all the rows are halved as one array.
+      i64 length = to;
+      s.elements(0, first_row * length, true, next, rows * length, so_far);
+      for (; length % 2 == 0; length /= 2, swap(so_far, next)) pair_up(s, so_far, rows * length, next);
+      if (length == 1) return copy(totals, so_far, rows);
+      for (i64 r = 0; r < rows; ++r) totals.set(r, fold_in_turn(s, so_far.from(r * length), length));
+    }
+  }
+}
+
+template <class K>
+ACCEL_FN i64 rows_in_block(i64 rows, i64 length) {
+  if (K::lanes == Lanes::short_rows) return K::block / length;
+  if (K::lanes == Lanes::positions) return min(max(span_of<K> / max(length, i64(1)), i64(1)), K::block);
+  // Wide blocks read longer runs of memory; narrow ones give more threads work where rows cannot be shared.
+  const bool shared = K::shares_rows && length >= 8 * span_of<K>;
+  return shared ? K::block : min((rows / (16 * 64) + 1) * 64, K::block);
+}
+
+/// Has `find_totals(kernel, first_row, rows)` fill `known` for each block, and writes the outputs.
+template <class K, class Find>
+ACCEL_FN void for_each_block(const K& k, i64 block, i64 cost_of_row, const Find& find_totals) {
+  const i64 rows = k.rows(), width = K::writes_positions ? k.length() : 1;
+  k.parallel(divide_up(rows, block), block * cost_of_row, [&](i64 begin, i64 end) {
+    Tile<typename K::Totals, K::block> known;
+    const Output<typename K::Result> output(k.outputs(), rows * width);
+    K mine = k;
+    mine.known = known.columns();
+    for (i64 b = begin; b < end; ++b) {
+      const i64 first = b * block, count = min(block, rows - first);
+      mine.first_row = first;
+      find_totals(mine, first, count);
+      output.template write<K::tile>(first * width, (first + count) * width, false,
+                                     [&](i64 at, i64 n, const auto& out) { mine.values(at, n, out); });
+    }
+  });
+}
+
+template <class K>
+ACCEL_FN void run_rows(const K& k) {
+  const i64 length = k.length();
+  for_each_block(k, rows_in_block<K>(k.rows(), length), (length + 1) * K::cost, [&](const K& mine, i64 first, i64 n) {
+    mine.each_stage([&](const auto& stage) { fold_rows(stage, first, n, 0, length, stage.totals()); });
+  });
+}
+
+/// Where rows are few, each is cut into pieces for the threads to share. The cuts depend on the extents alone.
+template <class K, class S>
+ACCEL_FN void run_fold(const K& k, const S& s) {
+  constexpr i64 enough_tasks = 256;
+  const i64 rows = k.rows(), length = k.length();
+  const i64 block = rows_in_block<K>(rows, length), blocks = divide_up(rows, block);
+  const i64 spans = divide_up(length, span_of<K>);
+  const i64 piece = max(divide_up(spans, max(enough_tasks / blocks, i64(1))), i64(1)) * span_of<K>;
+  const i64 pieces = divide_up(length, piece);
+  typename S::Element::Columns parts{};
+  if (pieces > 1) {
+    char* const memory = k.host.allocate(k.host, S::Element::bytes_for(pieces * rows));
+    if (memory == nullptr) return;
+    parts = S::Element::carve(memory, pieces * rows);
+    k.parallel(pieces * blocks, min(block, rows) * piece * K::cost, [&](i64 begin, i64 end) {
+      for (i64 task = begin; task < end; ++task) {
+        const i64 p = task / blocks, first = task % blocks * block;
+        const i64 to = min((p + 1) * piece, length);
+        fold_rows(s, first, min(block, rows - first), p * piece, to, parts.from(p * rows + first));
+      }
+    });
+  }
+  for_each_block(k, block, (pieces > 1 ? pieces : length + 1) * K::cost, [&](const K& mine, i64 first, i64 n) {
+    const auto totals = S{mine}.totals();
+    if (pieces <= 1) return fold_rows(s, first, n, 0, length, totals);
+    for (i64 p = 0; p < pieces; ++p) combine_rows(s, totals, parts.from(p * rows + first), n, p == 0);
+  });
+}
+
+}  // namespace accel::cpu

@@ -1,0 +1,95 @@
+// What all CPU kernels share: the launch, its threads, and the two ways of noticing a fault.
+#pragma once
+
+#include "codegen/prelude/integers.hpp"
+#include "host.hpp"
+
+/// Before a loop whose rounds are independent.
+#define ACCEL_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#define ACCEL_OUTLINED __attribute__((noinline))
+/// For code that runs once, after a fault, and should cost the compiler no time.
+#define ACCEL_RARELY_RUN __attribute__((noinline, optnone, cold))
+
+struct Parameters;
+
+namespace accel::cpu {
+
+using ops::max;
+using ops::min;
+
+ACCEL_FN i64 divide_up(i64 a, i64 b) { return (a + b - 1) / b; }
+
+struct Launch {
+  const Parameters& parameters;
+  Host& host;
+
+  /// Calls `body(begin, end)` on ranges of `count` tasks, each of about `cost` operations.
+  template <class Body>
+  ACCEL_FN void parallel(i64 count, i64 cost, const Body& body) const {
+    constexpr i64 worth_a_thread = 1 << 18;
+    const Host::Body call = [](const void* closure, i64 begin, i64 end) {
+      (*static_cast<const Body*>(closure))(begin, end);
+    };
+    host.parallel(host, count, worth_a_thread / max(cost, i64(1)) + 1, call, &body);
+  }
+
+  /// Calls `body(worker)` for each worker, in any order, and maybe one after another.
+  template <class Body>
+  ACCEL_FN void on_workers(i64 workers, const Body& body) const {
+    parallel(workers, ops::width<i64> << 20, [&](i64 begin, i64 end) {
+      for (i64 worker = begin; worker < end; ++worker) body(worker);
+    });
+  }
+};
+
+/// Hands out 0, 1, 2... to the workers that share it.
+struct alignas(64) Tickets {
+  i64 next = 0;
+
+  ACCEL_FN i64 take() { return __atomic_fetch_add(&next, 1, __ATOMIC_RELAXED); }
+};
+
+/// Notes only where a fault happened, with no branch, so that the loop around it vectorises.
+struct FaultFlag {
+  const Host& host;
+  bool doomed = false;  ///< The code around this has already met a fault.
+  u32 site = 0;         ///< One more than the site; 0 for none.
+
+  template <class... Values>
+  ACCEL_FN void raise(bool happened, u32 where, Values...) {
+    site = happened ? where + 1 : site;
+  }
+  ACCEL_FN bool stop() const { return doomed || site != 0 || __atomic_load_n(&host.failed, __ATOMIC_RELAXED) != 0; }
+
+  ACCEL_FN FaultFlag for_lane() const { return {host, site != 0}; }
+  ACCEL_FN void join(const FaultFlag& lane) { site = max(site, lane.site); }
+};
+
+/// Reports the first fault with its values.
+struct FaultReporter {
+  Host& host;
+  u32 function = 0;
+  i64 order = 0;
+  bool finished = false;
+
+  template <class... Values>
+  ACCEL_FN void raise(bool happened, u32 site, Values... values) {
+    if (!happened || finished) return;
+    const i64 list[] = {values..., 0};
+    host.report(host, {function, order, site, int(sizeof...(Values)), list});
+    finished = true;
+  }
+  /// What follows a loop that was cut short is fed nonsense, so its faults do not count.
+  ACCEL_FN bool stop() {
+    finished = finished || __atomic_load_n(&host.failed, __ATOMIC_RELAXED) != 0;
+    return finished;
+  }
+};
+
+/// For how many steps from `p` its row of `m` columns stays the same.
+ACCEL_FN i64 rest_of_row(i64 p, i64 m, i64 column, i64 most) {
+  if (m <= 0) return most;
+  return i64(min(p < 0 ? 0 - u64(p) : u64(m - column), u64(most)));
+}
+
+}  // namespace accel::cpu

@@ -1,0 +1,110 @@
+// The scan skeleton.
+//
+// K has size(), length(), stride(), outputs(), combine(earlier, later) in scan order, elements(first, n, out) and
+// values(first, inclusive, preceding, n, out). Where runs restart, an element has a leaf more, which says so.
+#pragma once
+
+#include "chain.hpp"
+#include "output.hpp"
+#include "tree.hpp"
+
+namespace accel::cpu {
+
+/// Lanes are neighbours in a line, and so `stride` apart in the array.
+template <class K>
+class ScanPass {
+ public:
+  using Total = typename K::Element;
+  static constexpr i64 chunk = K::chunk;
+
+  ACCEL_FN explicit ScanPass(const K& k) : k_(k), output_(k.outputs(), k.size()) {}
+
+  ACCEL_FN Total combine(const Total& earlier, const Total& later) const { return k_.combine(earlier, later); }
+
+  ACCEL_OUTLINED Total load(i64 line, i64 first, i64 n) {
+    k_.elements(lowest_index(line, first, n), n, tree_.elements());
+    if constexpr (K::from_right) reverse(tree_.elements(), n);
+    return tree_.sweep_up(k_, n);
+  }
+
+  ACCEL_OUTLINED void store(i64 line, i64 first, i64 n, const Total& carry) {
+    if (n == 0) return;
+    const auto inclusive = tree_.elements();
+    tree_.sweep_down(k_, carry, first != 0);
+    if constexpr (K::from_right) {
+      reverse(inclusive, n);
+      inclusive.set(n, carry);
+    }
+    const auto preceding = inclusive.from(K::from_right ? 1 : -1);
+    const i64 lowest = lowest_index(line, first, n);
+    if constexpr (K::strided) {
+      Tile<typename K::Result, K::tile> results;
+      const i64 stride = k_.stride();
+      const auto outputs = k_.outputs().from(lowest);
+      for (i64 done = 0; done < n; done += K::tile) {
+        const i64 count = min(K::tile, n - done);
+        k_.values(lowest + done * stride, inclusive.from(done), preceding.from(done), count, results.columns());
+        for (i64 i = 0; i < count; ++i) outputs.set((done + i) * stride, results.columns().get(i));
+      }
+    } else {
+      output_.template write<K::tile>(lowest, lowest + n, false, [&](i64 at, i64 count, const auto& out) {
+        k_.values(at, inclusive.from(at - lowest), preceding.from(at - lowest), count, out);
+      });
+    }
+  }
+
+ private:
+  ACCEL_FN i64 lowest_index(i64 line, i64 first, i64 n) const {
+    const i64 length = k_.length(), stride = K::strided ? k_.stride() : 1;
+    return (line / stride * length + (K::from_right ? length - first - n : first)) * stride + line % stride;
+  }
+
+  template <class Columns>
+  ACCEL_FN static void reverse(const Columns& columns, i64 n) {
+    ACCEL_INDEPENDENT
+    for (i64 i = 0; i < n / 2; ++i) {
+      const Total low = columns.get(i), high = columns.get(n - 1 - i);
+      columns.set(i, high);
+      columns.set(n - 1 - i, low);
+    }
+  }
+
+  const K& k_;
+  Output<typename K::Result> output_;
+  ScanTree<K, chunk> tree_;
+};
+
+template <class K>
+ACCEL_FN void run_scan(const K& k) {
+  if (k.size() > 0) run_chain<ScanPass<K>>(k, k.size() / k.length(), k.length());
+}
+
+/// Lanes are neighbouring lines, scanned side by side.
+template <class K>
+ACCEL_FN void run_column_scan(const K& k) {
+  const i64 size = k.size(), length = k.length(), stride = k.stride();
+  const i64 slabs = size / (length * stride);
+  const i64 width = min((slabs * stride / (8 * 64) + 1) * 64, K::tile), strips = divide_up(stride, width);
+  k.parallel(slabs * strips, length * min(width, stride) * K::cost, [&](i64 begin, i64 end) {
+    Tile<typename K::Element, K::tile> tiles[2];
+    const Output<typename K::Result> output(k.outputs(), size);
+    for (i64 task = begin; task < end; ++task) {
+      const i64 left = task % strips * width, n = min(width, stride - left);
+      auto preceding = tiles[0].columns(), inclusive = tiles[1].columns();
+      clear(preceding, n);
+      for (i64 step = 0; step < length; ++step, swap(preceding, inclusive)) {
+        const i64 first = (task / strips * length + (K::from_right ? length - 1 - step : step)) * stride + left;
+        k.elements(first, n, inclusive);
+        if (step > 0) {
+          ACCEL_INDEPENDENT
+          for (i64 i = 0; i < n; ++i) inclusive.set(i, k.combine(preceding.get(i), inclusive.get(i)));
+        }
+        output.template write<K::tile>(first, first + n, false, [&](i64, i64, const auto& out) {
+          k.values(first, inclusive, preceding, n, out);
+        });
+      }
+    }
+  });
+}
+
+}  // namespace accel::cpu

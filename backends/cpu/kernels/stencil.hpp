@@ -1,0 +1,59 @@
+// The stencil skeleton: each row is its two ends, which follow the boundary rule, and an interior that needs none.
+//
+// K has rank, axes(Axis*), outputs(), and edge and interior, both (indices, first, n, out) along the last axis.
+#pragma once
+
+#include "output.hpp"
+
+namespace accel::cpu {
+
+struct Axis {
+  i64 extent, before, after;
+};
+
+template <class K, class Columns>
+ACCEL_FN void fill_row(const K& k, const Axis* axes, const i64* at, i64 n, const Columns& out) {
+  constexpr i64 last = K::rank - 1, vector = K::vector;
+  bool inside = true;
+  for (i64 axis = 0; axis < last; ++axis) {
+    inside &= at[axis] >= axes[axis].before && at[axis] < axes[axis].extent - axes[axis].after;
+  }
+  const i64 first = at[last];
+  const i64 begin = inside ? min(max(axes[last].before - first, i64(0)), n) : n;
+  const i64 end = min(max(axes[last].extent - axes[last].after - first, begin), n);
+  if (begin > 0) k.edge(at, first, begin, out);
+  // A last whole vector that overlaps the one before is quicker than a few scalar steps.
+  const i64 rest = end - begin > vector ? (end - begin) % vector : 0;
+  if (end > begin) k.interior(at, first + begin, end - begin - rest, out.from(begin));
+  if (rest > 0) k.interior(at, first + end - vector, vector, out.from(end - vector));
+  if (end < n) k.edge(at, first + end, n - end, out.from(end));
+}
+
+template <class K>
+ACCEL_FN void run_stencil(const K& k) {
+  constexpr i64 last = K::rank - 1;
+  Axis axes[K::rank];
+  k.axes(axes);
+  i64 size = 1;
+  for (const Axis& axis : axes) size *= axis.extent;
+  write_all(k, size, false, [&](i64 first, i64 n, const auto& out) {
+    i64 at[K::rank];
+    for (i64 axis = last; axis > 0; --axis) {
+      at[axis] = first % axes[axis].extent;
+      first /= axes[axis].extent;
+    }
+    at[0] = first;
+    for (i64 done = 0; done < n;) {
+      const i64 count = min(n - done, axes[last].extent - at[last]);
+      fill_row(k, axes, at, count, out.from(done));
+      done += count;
+      at[last] += count;
+      for (i64 axis = last; axis > 0 && at[axis] == axes[axis].extent; --axis) {
+        at[axis] = 0;
+        ++at[axis - 1];
+      }
+    }
+  });
+}
+
+}  // namespace accel::cpu
