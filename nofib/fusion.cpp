@@ -1,0 +1,114 @@
+// What fuses into one pass over the data, what must not, and that neither changes a result.
+#include "support/nofib.hpp"
+
+namespace nofib {
+namespace {
+
+struct Operands {
+  Vector<float> x = vector_of(random_between<float>(6000, 1, 9));
+  Vector<float> y = vector_of(random_between<float>(6000, 1, 9, 4));
+  Vector<int> keys = vector_of(random_between(6000, 0, 99));
+  Matrix<float> m = array_of(Shape{60, 100}, random_between<float>(6000, 1, 9));
+};
+
+/// The program takes this many passes, and gives what the interpreter gives, fused or not.
+template <class Program>
+void expect_passes(int passes, const Program& program, const Where& where = Where::current()) {
+  const Explanation explanation = explain(program);
+  report(explanation.skeletons == passes ? "" : std::to_string(explanation.skeletons) + " passes:\n" + explanation.ir, where);
+  INFO("line " << where.line());
+  CHECK_NOTHROW(run(backend().with({.check = true}), program));
+  CHECK_NOTHROW(run(backend().with({.check = true, .fuse = false}), program));
+}
+
+/// How often the fused program calls a function.
+int calls_of(const std::string& function, const Explanation& explanation) {
+  int calls = 0;
+  for (auto at = explanation.ir.find(function); at != std::string::npos; at = explanation.ir.find(function, at + 1)) ++calls;
+  return calls;
+}
+
+const auto five_points = [](auto at) { return at(-1, 0) + at(0, -1) + at(0, 0) + at(0, 1) + at(1, 0); };
+
+TEST_CASE_METHOD(Operands, "producers fuse into their consumers", "[fusion]") {
+  expect_passes(1, sqrt(x * 2 + y) - reverse(y));
+  expect_passes(1, transpose(reshape(concat(drop(x, 7), take(y, 7)), Shape{100, 60})) + m);
+  expect_passes(1, gather(x + 1, keys * 2));
+  expect_passes(1, dot(x + 1, reverse(y)));
+  expect_passes(1, sum(transpose(m) * 2, Axis{1}));
+  expect_passes(1, scan(x * y, _1 + _2));
+  expect_passes(1, filter(x * 2, _1 > 7));
+  expect_passes(1, stencil(m + 1, boundary::clamp, five_points));
+  expect_passes(1, sum(random_uniform<float>(6000, 1) * x));
+}
+
+TEST_CASE_METHOD(Operands, "a producer adds no pass to a permute or a segmented fold", "[fusion]") {
+  expect_passes(explain(histogram(keys, 10)).skeletons, histogram(cast<int>(x * y) % 10, 10));
+  const Vector<int> offsets{0, 10, 6000};
+  expect_passes(explain(sum(x, segment_offsets(offsets))).skeletons, sum(y * gather(x, keys), segment_offsets(offsets)));
+}
+
+TEST_CASE_METHOD(Operands, "maps fuse into what precedes them", "[fusion]") {
+  expect_passes(1, sqrt(sum(x * x)));
+  expect_passes(1, mean(m, Axis{0}) + 1);
+  expect_passes(1, sqrt(scan(x, _1 + _2)) + y);
+  expect_passes(1, stencil(m, boundary::wrap, five_points) * 0.2 - m);
+}
+
+TEST_CASE_METHOD(Operands, "siblings share one pass", "[fusion]") {
+  expect_passes(1, std::tuple{x + y, x - y});
+  expect_passes(1, std::tuple{minimum(x), argmax(x), sum(x * y)});
+  expect_passes(1, std::tuple{sum(m, Axis{1}), maximum(m, Axis{1})});
+}
+
+TEST_CASE_METHOD(Operands, "a row's folds fuse into the map that uses them", "[fusion]") {
+  const auto across = [](auto column) { return replicate(column, 100, Axis{1}); };
+  const auto weights = exp(m - across(maximum(m, Axis{1})));
+  expect_passes(1, weights / across(sum(weights, Axis{1})));
+  expect_passes(1, generate(60, [&](auto i) { return dot(pick(m, i, Axis{0}), take(x, 100))(); }));
+}
+
+TEST_CASE_METHOD(Operands, "a stencil fuses into a stencil", "[fusion]") {
+  expect_passes(1, stencil(stencil(m, boundary::clamp, five_points), boundary::clamp, five_points));
+}
+
+TEST_CASE_METHOD(Operands, "what needs a whole result waits for it", "[fusion]") {
+  expect_passes(2, x - mean(x));
+  expect_passes(2, sum(compute(x * y)));
+  CHECK(explain(backend().with({.fuse = false}), sum(map(map(x, _1 + 1), _1 * 2))).skeletons > 1);
+}
+
+TEST_CASE_METHOD(Operands, "reshaping and unzipping copy nothing", "[fusion]") {
+  CHECK(explain(flatten(m)).skeletons == 0);
+  CHECK(explain(unzip(zip(x, keys))).skeletons == 0);
+}
+
+TEST_CASE_METHOD(Operands, "dear work is not repeated under a stencil, a gather or a replicate", "[fusion]") {
+  const auto dear = [](auto v) { return for_loop(50, v, [](auto, auto s) { return tanh(s) + 1; }); };
+  CHECK(calls_of("tanh", explain(stencil(map(m, dear), boundary::clamp, five_points))) == 1);
+  CHECK(calls_of("tanh", explain(stencil(tanh(exp(sin(m))), boundary::clamp, five_points))) == 1);
+  const auto table = map(take(x, 100), dear);
+  expect_passes(2, gather(table, keys));
+  expect_passes(2, replicate(table, 60, Axis{0}) + m);
+  CHECK(calls_of("tanh", explain(table + reverse(table))) == 1);
+}
+
+TEST_CASE_METHOD(Operands, "explain runs nothing and shows the program three ways", "[fusion]") {
+  const Stats before = backend().stats();
+  const Explanation explanation = explain(sum(tanh(gather(x, keys + 9999))));
+  CHECK_THAT(explanation.ir, ContainsSubstring("tanh"));
+  CHECK_THAT(explanation.dot, ContainsSubstring("digraph"));
+  if (backend().name() != "interpreter") CHECK_THAT(explanation.source, ContainsSubstring("tanh"));
+  CHECK(backend().stats().kernels_launched == before.kernels_launched);
+  CHECK(backend().stats().bytes_uploaded == before.bytes_uploaded);
+}
+
+TEST_CASE_METHOD(Operands, "a fused program is one launch", "[fusion]") {
+  const auto program = compile([](auto a, auto b) { return sqrt(a * 2 + reverse(b)) - 1; });
+  const auto before = backend().stats().kernels_launched;
+  program(x, y);
+  CHECK(backend().stats().kernels_launched - before == (backend().name() == "interpreter" ? 0 : 1));
+}
+
+}  // namespace
+}  // namespace nofib
