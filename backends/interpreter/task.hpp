@@ -21,15 +21,13 @@ inline Demand with_array_work(ir::Id id) { return {id, true}; }
 /// `co_yield id` suspends the task until the node has been evaluated.
 class Task {
  public:
-  struct promise_type {  // NOLINT(readability-identifier-naming): the language fixes this name
+  struct promise_type {
     Demand demand;
     std::exception_ptr error;
 
     Task get_return_object() { return Task(std::coroutine_handle<promise_type>::from_promise(*this)); }
-    // NOLINTBEGIN(readability-convert-member-functions-to-static): the compiler calls them on an object
     std::suspend_always initial_suspend() { return {}; }
     std::suspend_always final_suspend() noexcept { return {}; }
-    // NOLINTEND(readability-convert-member-functions-to-static)
     std::suspend_always yield_value(ir::Id id) { return yield_value(Demand{id}); }
     std::suspend_always yield_value(Demand next) {
       demand = next;

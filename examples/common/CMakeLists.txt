@@ -1,0 +1,15 @@
+add_library(example_common STATIC)
+accel_add_folder(example_common)
+accel_configure_target(example_common)
+target_include_directories(example_common PUBLIC ..)
+target_link_libraries(example_common PUBLIC accel::accel PRIVATE CLI11::CLI11 PNG::PNG)
+# Parsing a command line takes no time, and optimising the parser takes a lot.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+find_package(SDL2 CONFIG QUIET)
+if(TARGET SDL2::SDL2)
+  target_link_libraries(example_common PRIVATE SDL2::SDL2)
+  target_compile_definitions(example_common PRIVATE ACCEL_HAS_SDL2)
+else()
+  message(STATUS "accel: no SDL2, so the examples have no --window")
+endif()
