@@ -10,6 +10,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
 endif()
 
+include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 include(cmake/Embed.cmake)
 find_package(Threads REQUIRED)
@@ -21,9 +22,16 @@ accel_configure_target(accel)
 target_compile_features(accel PUBLIC cxx_std_20)
 target_include_directories(accel PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src backends)
 target_link_libraries(accel PUBLIC Boost::headers Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(accel PROPERTIES VERSION ${PROJECT_VERSION}
+                                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_compile_options(accel PRIVATE $<$<CONFIG:Release>:-fno-semantic-interposition -fvisibility-inlines-hidden>)
+target_precompile_headers(accel PRIVATE <algorithm> <array> <atomic> <bit> <charconv> <chrono> <cmath> <complex>
+  <cstring> <functional> <map> <memory> <mutex> <numeric> <optional> <set> <source_location> <span> <string>
+  <unordered_map> <unordered_set> <variant> <vector>)
 
 add_subdirectory(src)
 add_subdirectory(backends)
+include(cmake/Package.cmake)
 
 if(ACCEL_BUILD_TESTS)
   enable_testing()

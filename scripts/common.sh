@@ -1,16 +1,16 @@
 # shellcheck shell=bash
 # What the scripts share: installing missing packages, and building.
-#   ACCEL_BUILD_DIR   where to build (build/ in the checkout)
-#   ACCEL_NO_INSTALL  if set, nothing is installed
+#   ACCEL_BUILD_DIR      where to build (build/ in the checkout)
+#   ACCEL_CMAKE_OPTIONS  options for CMake, separated by spaces
+#   ACCEL_NO_INSTALL     if set, nothing is installed
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-build_dir=${ACCEL_BUILD_DIR:-$root/build}
+build_dir=$(realpath -m "${ACCEL_BUILD_DIR:-$root/build}")
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
-packages_changed=false
 
 # Each entry is a Debian or Ubuntu package and, after the colon, a command or a header that shows that it is present.
 # Looking for those, and not asking dpkg, accepts what was installed in another way.
-library_required=("g++:${CXX:-c++}" cmake:cmake libboost-dev:boost/hana/tuple.hpp)
+library_required=("g++:${CXX:-c++}" cmake:cmake make:make libboost-dev:boost/hana/tuple.hpp)
 library_optional=(
   ninja-build:ninja libboost-context-dev:libboost_context.a libtbb-dev:oneapi/tbb.h
   llvm-19-dev:llvm-19/llvm/IR/Module.h libclang-19-dev:/usr/lib/llvm-19/include/clang/Tooling/Tooling.h
@@ -18,6 +18,8 @@ library_optional=(
 )
 examples_required=(libcli11-dev:CLI/CLI.hpp libpng-dev:png.h)
 examples_optional=(libgif-dev:gif_lib.h libsdl2-dev:SDL2/SDL.h)
+# shellcheck disable=SC2034 # For the scripts that build the tests.
+tests_required=(catch2:catch2 pkgconf:pkg-config)
 required=("${library_required[@]}" "${examples_required[@]}" zlib1g-dev:zlib.h)
 optional=("${library_optional[@]}" "${examples_optional[@]}")
 
@@ -31,7 +33,7 @@ is_present() {
   local folder
   command -v "$1" >/dev/null && return
   for folder in "" /usr/include /usr/include/*-linux-gnu /usr/lib/*-linux-gnu /usr/local/include; do
-    [ -e "$folder/$1" ] && return
+    compgen -G "$folder/$1" >/dev/null && return
   done
   return 1
 }
@@ -62,7 +64,7 @@ install_packages() {
   [ $((${#needed[@]} + ${#wanted[@]})) -gt 0 ] || return 0
 
   say "Installing missing packages:" "${needed[@]}" "${wanted[@]}"
-  packages_changed=true
+  rm -f "$build_dir/cmake_install.cmake" # So that the next build looks for them.
   if apt_get update --error-on=any; then
     apt_get install "${needed[@]}" "${wanted[@]}" && return
     for package in "${wanted[@]}"; do apt_get install "$package" || true; done
@@ -76,14 +78,14 @@ install_packages() {
 
 # Configures the build folder if it is new, if packages have arrived, or if there are options to pass to CMake.
 configure() {
-  local first_time=()
-  if [ -f "$build_dir/CMakeFiles/cmake.check_cache" ] && [ -f "$build_dir/cmake_install.cmake" ]; then
-    [ $# -gt 0 ] || $packages_changed || return 0
-  elif [ ! -f "$build_dir/CMakeCache.txt" ]; then
-    if command -v ninja >/dev/null; then first_time+=(-G Ninja); fi
-    if command -v ccache >/dev/null; then first_time+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
+  local options
+  read -ra options <<<"${ACCEL_CMAKE_OPTIONS:-}"
+  if [ -f "$build_dir/cmake_install.cmake" ]; then
+    [ ${#options[@]} -gt 0 ] || return 0
+  elif [ ! -f "$build_dir/CMakeCache.txt" ] && command -v ninja >/dev/null; then
+    options+=(-G Ninja)
   fi
-  cmake -S "$root" -B "$build_dir" "${first_time[@]}" "$@" >&2
+  cmake -S "$root" -B "$build_dir" "${options[@]}" >&2
 }
 
 build() { cmake --build "$build_dir" --parallel "$jobs" --target "$@" >&2; }
