@@ -16,14 +16,12 @@ namespace detail {
 
 template <class A>
 struct ArrayTraits {
-  static constexpr bool is_array = false;
   static constexpr std::size_t rank = 0;
   using Element = Lifted<A>;
 };
 
 template <class T, std::size_t N>
 struct ArrayTraits<Acc<T, N>> {
-  static constexpr bool is_array = true;
   static constexpr std::size_t rank = N;
   using Element = T;
 };
@@ -31,9 +29,17 @@ struct ArrayTraits<Acc<T, N>> {
 template <class T, std::size_t N>
 struct ArrayTraits<Array<T, N>> : ArrayTraits<Acc<T, N>> {};
 
+// Every operator in reach of ours asks this of its operands, so it must instantiate nothing else.
+template <class A>
+inline constexpr bool is_array = false;
+template <class T, std::size_t N>
+inline constexpr bool is_array<Acc<T, N>> = true;
+template <class T, std::size_t N>
+inline constexpr bool is_array<Array<T, N>> = true;
+
 /// An `Array` or an `Acc`.
 template <class A>
-concept AnyArray = ArrayTraits<A>::is_array;
+concept AnyArray = is_array<A>;
 
 /// Of an array, or of a scalar, which has rank 0.
 template <class A>

@@ -39,12 +39,15 @@ class Formula {
   /// The value with these arguments in place of `_1`, `_2` and `_3`.
   template <class... Argument>
   auto operator()(const Argument&... arguments) const {
-    return boost::hana::unpack(operands_, [&](const Operand&... operand) {
-      return operation_(detail::substitute_in(operand, arguments...)...);
-    });
+    return apply(std::index_sequence_for<Operand...>{}, arguments...);
   }
 
  private:
+  template <std::size_t... K, class... Argument>
+  auto apply(std::index_sequence<K...> /*operands*/, const Argument&... arguments) const {
+    return operation_(detail::substitute_in(boost::hana::at_c<K>(operands_), arguments...)...);
+  }
+
   Operation operation_;
   boost::hana::basic_tuple<Operand...> operands_;
 };
@@ -56,7 +59,8 @@ class Formula<detail::NthArgument<K>> {
   /// The argument that it stands for, as an `Exp`.
   template <class... Argument>
   auto operator()(const Argument&... arguments) const {
-    static_assert(K < sizeof...(Argument), "accel: this placeholder is beyond the arguments that the function receives");
+    static_assert(K < sizeof...(Argument),
+                  "accel: this placeholder is beyond the arguments that the function receives");
     return Exp(std::get<(K < sizeof...(Argument) ? K : 0)>(std::tie(arguments...)));
   }
 };
