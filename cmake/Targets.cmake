@@ -16,8 +16,8 @@ function(accel_configure_target target)
   # Host arithmetic is the reference for the kernels', so it rounds after every operation.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off
                                            $<$<BOOL:${ACCEL_WARNINGS_AS_ERRORS}>:-Werror>)
-  # The time goes into kernels, so -O3 would only lengthen the build.
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2 -Wno-error=invalid-pch>)
+  # The time goes into kernels, so -O3 would only lengthen the build. A parent project may name no build type.
+  target_compile_options(${target} PRIVATE $<$<OR:$<CONFIG:Release>,$<CONFIG:>>:-O2 -Wno-error=invalid-pch>)
 endfunction()
 
 # accel_add_sources(TARGET FILE...) adds files of one folder to a target, in unity groups of equal size.

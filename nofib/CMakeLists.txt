@@ -68,3 +68,11 @@ foreach(backend IN ITEMS cuda-emulator cuda cpu interpreter)
   accel_add_nofib_test(${backend} --backend ${backend})
 endforeach()
 accel_add_nofib_test(unit --unit)
+
+if(PROJECT_IS_TOP_LEVEL)
+  foreach(way IN ITEMS subproject installed archive)
+    add_test(NAME package.${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/test ${way} ${PROJECT_BINARY_DIR})
+    set_tests_properties(package.${way} PROPERTIES LABELS package TIMEOUT 1500
+      ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};ACCEL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
+  endforeach()
+endif()

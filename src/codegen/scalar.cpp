@@ -154,7 +154,7 @@ class Emitter {
   std::string value_of(Id id, std::span<const std::string> operands) {
     const ir::Node& value = node(id);
     const ScopeId scope = plan_.nodes[id].scope;
-    const std::string zero = type_name(value.type) + std::string("()");
+    std::string zero = type_name(value.type) + std::string("()");
     if (value.op == Op::result) return state(loop_binder(value.operands[0]), value.imm);
     if (value.op == Op::fault) {
       std::string call = "faults.raise(" + (predicate(scope).empty() ? "true" : predicate(scope));
