@@ -6,7 +6,8 @@ namespace {
 
 TEST_CASE("every error is an accel::Error and a std::runtime_error", "[errors]") {
   const auto derive = []<class... E>(std::tuple<E...>*) { return (std::is_base_of_v<Error, E> && ...); };
-  CHECK(derive(static_cast<std::tuple<ShapeError, IndexError, ArithmeticError, ProgramError, BackendError, OutOfMemory, CheckError, FileError>*>(nullptr)));
+  CHECK(derive(static_cast<std::tuple<ShapeError, IndexError, ArithmeticError, ProgramError, BackendError, OutOfMemory,
+                                      CheckError, FileError>*>(nullptr)));
   CHECK(std::is_base_of_v<std::runtime_error, Error>);
 }
 
@@ -39,7 +40,8 @@ TEST_CASE("one bad index anywhere is found in every skeleton, fused or not", "[e
   const Vector<int> table{3, 1, 4};
   const auto good = random_between(9050, 0, 2);
   for (std::size_t k = 0; k < consumers.size(); ++k) {
-    const auto program = compile(backend().with({.fuse = fuse}), [&](Ints indices) { return consumers[k](gather(table, indices)); });
+    const auto program =
+        compile(backend().with({.fuse = fuse}), [&](Ints indices) { return consumers[k](gather(table, indices)); });
     const auto wanted = run(Backend::interpreter(), consumers[k](gather(table, vector_of(good)))).to_vector();
     for (const int position : {0, 4097, 9049}) {
       CAPTURE(fuse, k, position);
@@ -54,7 +56,8 @@ TEST_CASE("one bad index anywhere is found in every skeleton, fused or not", "[e
 TEST_CASE("reads are checked along each axis and at the far ends of every index type", "[errors]") {
   const Matrix<int> m(Shape{2, 3}, {1, 2, 3, 4, 5, 6});
   const auto read = compile([](auto a, auto at) { return generate(1, [&](auto) { return a(at(0), at(1)); }); });
-  for (const auto& at : std::vector<std::vector<Int>>{{0, 3}, {1, -1}, {2, 0}, {Int{1} << 32, 0}, {lowest<Int>, 0}, {0, highest<Int>}}) {
+  for (const auto& at :
+       std::vector<std::vector<Int>>{{0, 3}, {1, -1}, {2, 0}, {Int{1} << 32, 0}, {lowest<Int>, 0}, {0, highest<Int>}}) {
     CAPTURE(at);
     expect_error<IndexError>([&] { read(m, vector_of(at)); });
   }
@@ -79,7 +82,7 @@ TEST_CASE("a shape error survives fusion and simplification", "[errors]") {
 }
 
 TEST_CASE("negative and overflowing sizes are a ShapeError, and impossible ones OutOfMemory", "[errors]") {
-  constexpr Int big = Int{1} << 32;
+  static constexpr Int big = Int{1} << 32;
   expect_error<ShapeError>([] { run(iota(-345)); }, {"-345"});
   expect_error<ShapeError>([] { run(sum(fill(minimum(Vector<int>{3, -345})(), 1))); }, {"-345"});
   expect_error<ShapeError>([] { run(fill(std::tuple{big, big}, 1)); });
@@ -100,7 +103,8 @@ TEST_CASE("with bounds checks off, good programs give the same answers", "[error
   const auto unchecked = backend().with({.bounds_checks = false});
   const Vector<int> v{2, 0, 1};
   expect_values<int>(run(unchecked, scatter(gather(v, v), fill(3, 9), v)), {2, 0, 1});
-  expect_values<int>(run(unchecked, generate(4, [&](auto i) { return select(i < 3, v(i << (i / 3 * 40)), 7); })), {2, 0, 1, 7});
+  expect_values<int>(run(unchecked, generate(4, [&](auto i) { return select(i < 3, v(i << (i / 3 * 40)), 7); })),
+                     {2, 0, 1, 7});
   expect_error<ArithmeticError>([&] { run(unchecked, 1 / v); });
 }
 

@@ -24,7 +24,8 @@ Value random_stencil(Program& program, const Value& source) {
   };
   const auto with = [&](const auto& rule, const char* name) {
     program.note("at ->");
-    return program.define(stencil(source.as<T>(), rule, window), source.outline, "stencil({}, {}, that and a sum of its taps)", {source.name, name});
+    return program.define(stencil(source.as<T>(), rule, window), source.outline,
+                          "stencil({}, {}, that and a sum of its taps)", {source.name, name});
   };
   switch (dice.below(5)) {
     case 0: return with(boundary::clamp, "clamp");
@@ -39,16 +40,19 @@ template <class T>
 Value random_element_wise(Program& program, const Value& source) {
   const Grid<T> a = source.as<T>();
   const auto define = [&](const Grid<T>& result, const std::string& text, const std::string& other = {}) {
-    return program.define(result, source.outline, text + " with a = {}" + (other.empty() ? "" : ", b = " + other), {source.name});
+    return program.define(result, source.outline, text + " with a = {}" + (other.empty() ? "" : ", b = " + other),
+                          {source.name});
   };
   const Int choice = program.dice().below(11);
   if (choice < 2) {
     program.note("x ->");
-    return define(map(a, [&](Exp<T> x) { return program.function({{x, "x"}}).as<T>(); }), "map(a, that)");
+    return define(map(a, [&](Exp<T> x) { return program.function({{x, "x"}}).template as<T>(); }), "map(a, that)");
   }
   if (choice == 2) {
     program.note("(x, i, j) ->");
-    const auto f = [&](Exp<T> x, Exp<Int> i, Exp<Int> j) { return program.function({{x, "x"}, {i, "i"}, {j, "j"}}).as<T>(); };
+    const auto f = [&](Exp<T> x, Exp<Int> i, Exp<Int> j) {
+      return program.function({{x, "x"}, {i, "i"}, {j, "j"}}).template as<T>();
+    };
     return define(imap(a, f), "imap(a, that)");
   }
   if (choice == 3) return define(compute(a), "compute(a)");
@@ -56,11 +60,12 @@ Value random_element_wise(Program& program, const Value& source) {
 
   const Value other = program.partner(source);
   const Grid<T> b = other.as<T>();
-  const auto f = [&](Exp<T> x, Exp<T> y) { return program.function({{x, "x"}, {y, "y"}}).as<T>(); };
+  const auto f = [&](Exp<T> x, Exp<T> y) { return program.function({{x, "x"}, {y, "y"}}).template as<T>(); };
   if (choice == 6) return define(a * 3 - b, "a * 3 - b", other.name);
   if (choice == 7) {
     const Grid<T> q = a / b;
-    return define(select(b != 0, q + 1, a) + select(b > 1, q, b), "select(b != 0, q + 1, a) + select(b > 1, q, b), q = a / b,", other.name);
+    return define(select(b != 0, q + 1, a) + select(b > 1, q, b),
+                  "select(b != 0, q + 1, a) + select(b > 1, q, b), q = a / b,", other.name);
   }
   program.note("(x, y) ->");
   if (choice > 8) return define(zip_with(a, b, f), "zip_with(a, b, that)", other.name);
@@ -77,7 +82,8 @@ Value random_index_map(Program& program, const Value& source, const Grid<T>& a) 
   const Int rows = source.outline.most_rows;
   const Int columns = source.outline.most_columns;
   const auto define = [&](const Grid<T>& result, const Outline& outline, const std::string& text) {
-    return program.define(result, outline, text + " with a = {}, n = {}, axis = {}", {source.name, to_string(n), to_string(axis)});
+    return program.define(result, outline, text + " with a = {}, n = {}, axis = {}",
+                          {source.name, to_string(n), to_string(axis)});
   };
   const Outline smaller = program.new_outline(rows, columns);
   const Outline turned = program.new_outline(columns, rows);
@@ -88,21 +94,33 @@ Value random_index_map(Program& program, const Value& source, const Grid<T>& a) 
     case 3: return define(roll(a, n - 2, along), source.outline, "roll(a, n - 2, axis)");
     case 4: return define(take(a, n + 1, along), smaller, "take(a, n + 1, axis)");
     case 5: return define(drop(a, n, along), smaller, "drop(a, n, axis)");
-    case 6: return define(slice(a, a.extent(axis) / 3, a.extent(axis), n + 1, along), smaller, "slice(a, extent / 3, extent, n + 1, axis)");
+    case 6:
+      return define(slice(a, a.extent(axis) / 3, a.extent(axis), n + 1, along), smaller,
+                    "slice(a, extent / 3, extent, n + 1, axis)");
     case 7: return define(reshape(a, std::tuple{a.extent(1), a.extent(0)}), turned, "reshape(a, (columns, rows))");
-    case 8: return define(pad(a, n, boundary::constant(T{1})), program.new_outline(rows + 2 * n, columns + 2 * n), "pad(a, n, constant(1))");
-    case 9: return define(replicate(flatten(a), n, along), axis == 0 ? program.new_outline(n, rows * columns) : program.new_outline(rows * columns, n), "replicate(flatten(a), n, axis)");
+    case 8:
+      return define(pad(a, n, boundary::constant(T{1})), program.new_outline(rows + 2 * n, columns + 2 * n),
+                    "pad(a, n, constant(1))");
+    case 9:
+      return define(replicate(flatten(a), n, along),
+                    axis == 0 ? program.new_outline(n, rows * columns) : program.new_outline(rows * columns, n),
+                    "replicate(flatten(a), n, axis)");
     case 10: {
       const Grid<T> block = drop(drop(a, n, Axis{0}), 1) + 1;
-      return define(update(a, std::tuple{0, a.extent(1) - block.extent(1)}, block), source.outline, "update(a, top right, a without n rows and a column + 1)");
+      return define(update(a, std::tuple{0, a.extent(1) - block.extent(1)}, block), source.outline,
+                    "update(a, top right, a without n rows and a column + 1)");
     }
     case 11: {
-      const auto skew = [&](Exp<Int> i, Exp<Int> j) { return std::tuple{(i + n * j) % a.extent(0), a.extent(1) - 1 - j}; };
-      return define(backpermute(a, a.shape(), skew), source.outline, "backpermute(a, ((i + n * j) % rows, columns - 1 - j))");
+      const auto skew = [&](Exp<Int> i, Exp<Int> j) {
+        return std::tuple{(i + n * j) % a.extent(0), a.extent(1) - 1 - j};
+      };
+      return define(backpermute(a, a.shape(), skew), source.outline,
+                    "backpermute(a, ((i + n * j) % rows, columns - 1 - j))");
     }
     case 12: {
       const Value other = program.partner(source);
-      return define(concat(a, other.as<T>(), along), program.new_outline(rows * (2 - axis), columns * (1 + axis)), "concat(a, " + other.name + ", axis)");
+      return define(concat(a, other.as<T>(), along), program.new_outline(rows * (2 - axis), columns * (1 + axis)),
+                    "concat(a, " + other.name + ", axis)");
     }
     default: {
       const Value other = program.partner(source);
@@ -115,7 +133,8 @@ Value random_index_map(Program& program, const Value& source, const Grid<T>& a) 
 }  // namespace
 
 Value element_wise_step(Program& program, const Value& a) {
-  return std::visit([&]<class T>(std::type_identity<T>) { return random_element_wise<T>(program, a); }, program.any_type());
+  return std::visit([&]<class T>(std::type_identity<T>) { return random_element_wise<T>(program, a); },
+                    program.any_type());
 }
 
 Value index_step(Program& program, const Value& a) {

@@ -1,5 +1,6 @@
 // One test for each kind of fault that has been found in other array languages' compilers.
 #include "support/nofib.hpp"
+#include "support/process.hpp"
 
 namespace nofib {
 namespace {
@@ -18,7 +19,8 @@ TEST_CASE("programs that differ only in where a shape comes from are not confuse
 TEST_CASE("a scan of many rows shorter than a warp reaches every barrier", "[regressions]") {
   const Shape shape{257, 31};
   const auto values = random_elements<int>(shape.size());
-  expect_values(scan(array_of(shape, values), _1 + _2), host_scan(values, lines_along(shape, 1), {}, wrapping_plus).inclusive);
+  expect_values(scan(array_of(shape, values), _1 + _2),
+                host_scan(values, lines_along(shape, 1), {}, wrapping_plus).inclusive);
 }
 
 TEST_CASE("permute of a matrix with one element", "[regressions]") {
@@ -59,13 +61,16 @@ TEST_CASE("n ones sum to n for every small n", "[regressions]") {
 
 TEST_CASE("colliding updates are atomic over a whole pair", "[regressions]") {
   // A product of Gaussian integers: each field of the result needs both fields of both operands.
-  const auto times = [](auto z, auto w) { return decltype(z){get<0>(z) * get<0>(w) - get<1>(z) * get<1>(w), get<0>(z) * get<1>(w) + get<1>(z) * get<0>(w)}; };
+  const auto times = [](auto z, auto w) {
+    return decltype(z){get<0>(z) * get<0>(w) - get<1>(z) * get<1>(w), get<0>(z) * get<1>(w) + get<1>(z) * get<0>(w)};
+  };
   const auto check = [&]<class T>(T one, Int bins) {
     using Pair = std::tuple<T, T>;
     const auto values = mapped(random_elements<T>(6000), [&](T x) { return Pair(x | one, x * 6); });
     const std::vector<Pair> defaults(bins, Pair(3, 2));
     const auto targets = random_between(6000, 0, 2);
-    expect_values(scatter(vector_of(values), vector_of(defaults), vector_of(targets), times), host_scatter(values, defaults, targets, times));
+    expect_values(scatter(vector_of(values), vector_of(defaults), vector_of(targets), times),
+                  host_scatter(values, defaults, targets, times));
   };
   for (const Int bins : {3, 20000}) {
     check(uint32_t{1}, bins);
@@ -75,13 +80,16 @@ TEST_CASE("colliding updates are atomic over a whole pair", "[regressions]") {
 
 TEST_CASE("the fields of a scalar loop's state change at once", "[regressions]") {
   const auto step = [](auto, auto state) { return std::tuple{3, get<0>(state), get<3>(state), get<2>(state)}; };
-  expect_values<std::tuple<int, int, int, int>>(map(Vector<int>{1, 2}, [&](auto n) { return for_loop(n, std::tuple{2, 1, 8, 9}, step); }), {{3, 2, 9, 8}, {3, 3, 8, 9}});
+  expect_values<std::tuple<int, int, int, int>>(
+      map(Vector<int>{1, 2}, [&](auto n) { return for_loop(n, std::tuple{2, 1, 8, 9}, step); }),
+      {{3, 2, 9, 8}, {3, 3, 8, 9}});
 }
 
 TEST_CASE("a read out of range behind a condition is not made", "[regressions]") {
   const Vector<int> v{1, 0};
   const auto none = vector_of<int>({});
-  expect_values<int>(generate(3, [&](auto i) { return select(i < 2, v(i), select(i > 5, none(i << 40), 9)); }), {1, 0, 9});
+  expect_values<int>(generate(3, [&](auto i) { return select(i < 2, v(i), select(i > 5, none(i << 40), 9)); }),
+                     {1, 0, 9});
 }
 
 TEST_CASE("scatter refuses indices and values of different lengths", "[regressions]") {
@@ -102,7 +110,8 @@ TEST_CASE("a fold of the largest sum of a stretch keeps order", "[regressions]")
   const auto join = [](auto l, auto r) {
     const auto [l_best, l_front, l_back, l_total] = l;
     const auto [r_best, r_front, r_back, r_total] = r;
-    return std::tuple{max(max(l_best, r_best), l_back + r_front), max(l_front, l_total + r_front), max(r_back, l_back + r_total), l_total + r_total};
+    return std::tuple{max(max(l_best, r_best), l_back + r_front), max(l_front, l_total + r_front),
+                      max(r_back, l_back + r_total), l_total + r_total};
   };
   const auto values = random_between(20000, -100, 99);
   int best = 0;
@@ -113,7 +122,7 @@ TEST_CASE("a fold of the largest sum of a stretch keeps order", "[regressions]")
 }
 
 TEST_CASE("a long chain of stored arrays reuses its memory", "[regressions]") {
-  if (backend().name() == "interpreter") return;  // It stores every array of the unoptimised program, by design.
+  if (ran_in_new_process()) return;
   const Int n = 50'000;
   const auto before = backend().stats().peak_bytes;
   auto a = iota(n);
@@ -129,6 +138,7 @@ TEST_CASE("negations simplify to the same truth table", "[regressions]") {
 }
 
 TEST_CASE("streaming many arrays through a backend leaks nothing", "[regressions]") {
+  if (ran_in_new_process()) return;
   const Int n = 20'000;
   const auto last = compile([](auto a) { return (a + 1)(a.size() - 1) + take(a, 1); });
   const auto before = backend().stats().peak_bytes;
@@ -138,23 +148,28 @@ TEST_CASE("streaming many arrays through a backend leaks nothing", "[regressions
 
 TEST_CASE("a scan whose operator ignores some fields of a long tuple", "[regressions]") {
   using T = std::tuple<uint32_t, double, uint8_t, Int, float, uint32_t>;
-  const auto op = [](auto l, auto r) { return decltype(l){get<0>(l) + get<0>(r), get<1>(l), get<2>(r), get<3>(l) ^ get<3>(r), get<4>(r), get<5>(l)}; };
+  const auto op = [](auto l, auto r) {
+    return decltype(l){get<0>(l) + get<0>(r), get<1>(l), get<2>(r), get<3>(l) ^ get<3>(r), get<4>(r), get<5>(l)};
+  };
   const auto values = random_elements<T>(3000);
   const std::vector<int> lengths{65, 0, 2935};
   expect_values(scan(vector_of(values), op), host_scan(values, whole(3000), {}, op).inclusive);
-  expect_values(scan(vector_of(values), op, segments(vector_of(lengths))), host_scan(values, lines_of_segments(lengths), {}, op).inclusive);
+  expect_values(scan(vector_of(values), op, segments(vector_of(lengths))),
+                host_scan(values, lines_of_segments(lengths), {}, op).inclusive);
 }
 
 TEST_CASE("a loop whose test is false returns its start", "[regressions]") {
   const auto never = [](auto) { return Exp<bool>(false); };
   const auto same = [](auto state) { return state; };
-  expect_values<std::tuple<int, int>>(map(Vector<int>{4}, [&](auto x) { return while_loop(std::tuple{x, 7}, never, same); }), {{4, 7}});
+  expect_values<std::tuple<int, int>>(
+      map(Vector<int>{4}, [&](auto x) { return while_loop(std::tuple{x, 7}, never, same); }), {{4, 7}});
   const auto [a, b] = run(while_loop(std::tuple{Vector<int>{4}, Vector<float>{7, 8}}, never, same));
   expect_values<int>(a, {4});
   expect_values<float>(b, {7, 8});
 }
 
-TEMPLATE_TEST_CASE("a scan of two or five 64-bit fields, just past two warps", "[regressions]", (std::array<Int, 2>), (std::array<Int, 5>)) {
+TEMPLATE_TEST_CASE("a scan of two or five 64-bit fields, just past two warps", "[regressions]", (std::array<Int, 2>),
+                   (std::array<Int, 5>)) {
   const auto greater = [](auto l, auto r) { return max(l, r); };
   for (const Int n : {64, 65}) {
     const auto values = random_elements<TestType>(n);
@@ -164,7 +179,8 @@ TEMPLATE_TEST_CASE("a scan of two or five 64-bit fields, just past two warps", "
 
 TEST_CASE("isnan and isinf work under fast_math", "[regressions]") {
   const Vector<float> x{1, not_a_number<float>, -infinite<float>};
-  expect_values<std::tuple<bool, bool>>(run(backend().with({.fast_math = true}), zip(isnan(x), isinf(x))), {{false, false}, {true, false}, {false, true}});
+  expect_values<std::tuple<bool, bool>>(run(backend().with({.fast_math = true}), zip(isnan(x), isinf(x))),
+                                        {{false, false}, {true, false}, {false, true}});
 }
 
 TEST_CASE("a kernel finds its constant pool and the maths library", "[regressions]") {
@@ -206,9 +222,13 @@ TEST_CASE("a scan joins optionals, skipping the empty ones", "[regressions]") {
 TEST_CASE("a variant of many alternatives has the same tags when stored and when matched", "[regressions]") {
   using Many = std::variant<int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, int64_t, float, double>;
   const auto values = random_elements<Many>(100);
-  const auto tag = [](std::size_t k) { return [k](auto x) { return std::tuple{Exp<uint64_t>(k), make_variant<Many>(x)}; }; };
-  expect_values(map(vector_of(values), [&](auto v) { return match(v, tag(0), tag(1), tag(2), tag(3), tag(4), tag(5), tag(6), tag(7), tag(8)); }),
-                mapped(values, [](const Many& v) { return std::tuple{uint64_t{v.index()}, v}; }));
+  const auto tag = [](std::size_t k) {
+    return [k](auto x) { return std::tuple{Exp<uint64_t>(k), make_variant<Many>(x)}; };
+  };
+  expect_values(
+      map(vector_of(values),
+          [&](auto v) { return match(v, tag(0), tag(1), tag(2), tag(3), tag(4), tag(5), tag(6), tag(7), tag(8)); }),
+      mapped(values, [](const Many& v) { return std::tuple{uint64_t{v.index()}, v}; }));
 }
 
 }  // namespace

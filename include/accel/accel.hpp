@@ -18,6 +18,7 @@
 #include <accel/indexing.hpp>
 #include <accel/math.hpp>
 #include <accel/matmul.hpp>
+#include <accel/npy.hpp>
 #include <accel/numeric.hpp>
 #include <accel/operators.hpp>
 #include <accel/permute.hpp>

@@ -24,6 +24,8 @@ static const Catch::TestCaseInfo& info_of(const Catch::TestCase& test) { return 
 #include <sstream>
 #include <string>
 
+#include "support/process.hpp"
+
 namespace {
 
 constexpr int exit_failed = 1;
@@ -44,15 +46,6 @@ std::optional<Shard> parse_shard(const std::string& text) {
   return shard;
 }
 
-std::string as_test_spec(const std::string& name) {
-  std::string spec;
-  for (const char c : name) {
-    if (std::string_view("\\,[]\"~").find(c) != std::string_view::npos) spec += '\\';
-    spec += c;
-  }
-  return spec;
-}
-
 /// Deals the tests out in turn, since neighbours cost about the same. Tests that the user named count wherever they
 /// are.
 std::string tests_of_shard(const Catch::Config& config, Shard shard, bool unit) {
@@ -62,7 +55,7 @@ std::string tests_of_shard(const Catch::Config& config, Shard shard, bool unit) 
     const bool is_unit = std::string_view(info_of(test).lineInfo.file).find("nofib/unit/") != std::string_view::npos;
     if (!config.hasTestFilters() && is_unit != unit) continue;
     if (position++ % shard.count + 1 == shard.number)
-      spec += (spec.empty() ? "" : ",") + as_test_spec(info_of(test).name);
+      spec += (spec.empty() ? "" : ",") + nofib::as_test_spec(info_of(test).name);
   }
   return spec;
 }

@@ -33,4 +33,11 @@ class TemporaryFolder {
   std::string path_;
 };
 
+/// The pattern that selects the test of exactly this name on Catch2's command line.
+std::string as_test_spec(const std::string& name);
+
+/// Runs the current test in a process of its own and requires that it passes, unless this is that process. It is for
+/// tests of what earlier ones would hide, such as a peak of memory: `if (ran_in_new_process()) return;`.
+bool ran_in_new_process();
+
 }  // namespace nofib

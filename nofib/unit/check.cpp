@@ -18,15 +18,18 @@ const std::string accepted = "accepted";
 
 /// What `check` says if a backend answers `a` with these elements, and this shape if it is not the right one.
 template <class T, std::size_t N>
-std::string verdict(const Acc<T, N>& a, const std::vector<T>& elements, bool fast_math = false, std::vector<Int> extents = {}) {
+std::string verdict(const Acc<T, N>& a, const std::vector<T>& elements, bool fast_math = false,
+                    std::vector<Int> extents = {}) {
   const Shape<N> shape = run(Backend::interpreter(), a).shape();
   if (extents.empty()) extents.assign(shape.extents().begin(), shape.extents().end());
   const ir::Imported imported = ir::import_terms(detail::terms_of(a));
   std::vector<const void*> leaves;
-  for (const ir::InputLeaf& input : imported.bindings.inputs) leaves.push_back(detail::host_leaf(input.array, input.leaf));
+  for (const ir::InputLeaf& input : imported.bindings.inputs)
+    leaves.push_back(detail::host_leaf(input.array, input.leaf));
   const interpreter::Answer answer{extents, {elements.data()}};
   try {
-    interpreter::check(imported.program, {imported.bindings.scalars, leaves, imported.bindings.sites.get()}, {&answer, 1}, fast_math);
+    interpreter::check(imported.program, {imported.bindings.scalars, leaves, imported.bindings.sites.get()},
+                       {&answer, 1}, fast_math);
   } catch (const CheckError& error) {
     return error.what();
   }
@@ -59,7 +62,8 @@ float ulps_above(float x, int count) { return count == 0 ? x : ulps_above(std::n
 TEST_CASE("check names the first index that differs and both values", "[check]") {
   const Acc<Int, 2> a = reshape(iota(6) * 10, Shape{2, 3});
   CHECK(verdict(a, {0, 10, 20, 30, 40, 50}) == accepted);
-  CHECK_THAT(verdict(a, {0, 10, 20, 31, 40, 51}), ContainsSubstring("index (1, 0): the backend gives 31 and the interpreter 30"));
+  CHECK_THAT(verdict(a, {0, 10, 20, 31, 40, 51}),
+             ContainsSubstring("index (1, 0): the backend gives 31 and the interpreter 30"));
   CHECK_THAT(verdict(a, {0, 10, 20, 30, 40, 50}, false, {3, 2}), ContainsSubstring("shape (3, 2)"));
   CHECK(verdict(fill(1, (Int{1} << 60) + 1), {Int{1} << 60}) != accepted);
 }
@@ -139,7 +143,7 @@ TEST_CASE("check allows a flip at a threshold, and only there", "[check]") {
 }
 
 TEST_CASE("check allows a chaotic loop to diverge, but not a steady one", "[check]") {
-  constexpr int limit = 300;
+  static constexpr int limit = 300;
   std::vector<float> line = uniform_floats(400, -0.8F, -0.7F);
   line[0] = 1;
   const auto escape_time = [](Exp<float> c) {
