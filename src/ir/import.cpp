@@ -84,6 +84,7 @@ class Importer {
     if (term.source) {
       shared = &parts_.try_emplace({term.source.get(), term.op, term.imm}, no_id).first->second;
       if (*shared != no_id) return *shared;
+      if (bindings.arrays.empty() || bindings.arrays.back() != term.source) bindings.arrays.push_back(term.source);
     } else if (term.op == Op::input || term.op == Op::argument) {
       ++unbound_;
     }

@@ -46,6 +46,7 @@ struct Sites {
 struct Bindings {
   std::vector<Bits> scalars;
   std::vector<InputLeaf> inputs;
+  std::vector<detail::ArrayHandle> arrays;  ///< Each whose leaves or extents are used, at least once.
   std::shared_ptr<const Sites> sites;
 };
 

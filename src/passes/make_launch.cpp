@@ -27,6 +27,7 @@ Id output_count(const ir::Skeleton& skeleton, const Group& group) {
 Step LaunchMaker::make(const Group& group) {
   const ir::Skeleton skeleton = form_skeleton(b_, group);
   LaunchStep launch;
+  launch.tag = tags_++;
   launch.inputs = group.sorted;
   launch.work = output_count(skeleton, group);
   ir::Kernel kernel = extract_kernel(b_, nesting_, skeleton, launch);

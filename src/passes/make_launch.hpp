@@ -21,6 +21,7 @@ class LaunchMaker {
   const ir::Nesting& nesting_;
   std::vector<ir::Kernel> kernels_;
   std::unordered_map<std::string, std::size_t> numbers_;
+  std::uint32_t tags_ = 0;
 };
 
 }  // namespace accel::passes

@@ -1,6 +1,7 @@
 // What the passes make of a program: kernels and library calls in order, with their buffers, loops and branches.
 //
-// Steps name arrays and host scalars by their nodes in the plan's graph. The host evaluates a scalar when a step needs it.
+// Steps name arrays and host scalars by their nodes in the plan's graph. The host evaluates a scalar when a step needs
+// it.
 #pragma once
 
 #include <memory>
@@ -30,6 +31,7 @@ struct KernelOutput {
 };
 
 struct LaunchStep {
+  std::uint32_t tag = 0;  ///< Numbers the launches of a plan.
   std::size_t kernel = 0;
   ir::Id work = ir::no_id;  ///< Nothing is launched if this is 0.
   ir::Ids scalars, inputs;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <accel/backend.hpp>
+#include <accel/detail/primitive.hpp>
 
 #include <atomic>
 #include <cstddef>
@@ -32,6 +33,11 @@ using BufferPtr = std::shared_ptr<Buffer>;
 /// Uninitialised host memory. Large blocks are kept for reuse, so that they do not fault their pages in again.
 /// Throws OutOfMemory.
 BufferPtr allocate_host(std::size_t bytes);
+
+inline constexpr std::size_t most_buffer_bytes = std::size_t{1} << 60;
+
+/// The size of `count` elements. Throws OutOfMemory if no machine could hold them.
+std::size_t bytes_for(Int count, detail::Type type);
 
 struct Counters {
   std::atomic<std::uint64_t> kernels_compiled{0};

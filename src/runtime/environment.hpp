@@ -22,6 +22,12 @@ inline std::uint64_t environment_number(const char* name, std::uint64_t otherwis
   return error == std::errc{} && end == text.data() + text.size() ? number : otherwise;
 }
 
+/// Whether it is set to anything but 0.
+inline bool environment_flag(const char* name) {
+  const std::string text = environment(name);
+  return !text.empty() && text != "0";
+}
+
 inline std::string temporary_directory() {
   const std::string chosen = environment("TMPDIR");
   return chosen.empty() ? "/tmp" : chosen;

@@ -1,0 +1,110 @@
+// The one place that knows all the backends: opens each once, and chooses the default.
+#include <accel/backend.hpp>
+#include <accel/error.hpp>
+#include <array>
+#include <cstdio>
+#include <map>
+
+#include "cpu/open.hpp"
+#include "cuda/open.hpp"
+#include "interpreter/engine.hpp"
+#include "runtime/device_engine.hpp"
+#include "runtime/environment.hpp"
+
+namespace accel {
+namespace {
+
+constexpr std::array<std::string_view, 4> backend_names{"cuda", "cpu", "interpreter", "cuda-emulator"};
+
+/// Engines are never destroyed: a global array, or a thread that is still running at exit, may outlive any static.
+Backend opened(std::string_view name, int number, const std::function<std::shared_ptr<detail::Engine>()>& open) {
+  struct Registry {
+    std::mutex mutex;
+    std::map<std::pair<std::string_view, int>, std::shared_ptr<detail::Engine>> engines;
+  };
+  static auto* const registry = new Registry;
+  const std::lock_guard lock(registry->mutex);
+  std::shared_ptr<detail::Engine>& engine = registry->engines[{name, number}];
+  if (!engine) engine = open();
+  return detail::BackendAccess::make(engine);
+}
+
+Backend opened_device(std::string_view name, int number, std::shared_ptr<runtime::Device> (*open)(int)) {
+  return opened(name, number, [&] {
+    return std::make_shared<runtime::DeviceEngine>(std::string(name), open(number), interpreter::check_results);
+  });
+}
+
+void tell_user(const std::string& message) {
+  static_cast<void>(std::fputs(("accel: " + message + '\n').c_str(), stderr));
+}
+
+Backend best_backend() {
+  try {
+    return Backend::cuda();
+  } catch (const BackendError& error) {
+    if (cuda::gpu_is_present()) tell_user(std::string("not using this machine's GPU: ") + error.what());
+  }
+  try {
+    return Backend::cpu();
+  } catch (const BackendError& error) {
+    tell_user(std::string("using the slow interpreter: ") + error.what());
+  }
+  return Backend::interpreter();
+}
+
+}  // namespace
+
+Backend Backend::cuda(int device) { return opened_device("cuda", device, cuda::open_gpu); }
+
+Backend Backend::cpu(int threads) {
+  if (threads < 0) throw BackendError("cpu: the number of threads is " + std::to_string(threads) + "; 0 is all cores");
+  return opened_device("cpu", threads, cpu::open);
+}
+
+Backend Backend::interpreter() { return opened("interpreter", 0, interpreter::make_engine); }
+
+Backend Backend::named(std::string_view name) {
+  if (name == "cuda") return cuda();
+  if (name == "cpu") return cpu();
+  if (name == "interpreter") return interpreter();
+  if (name == "cuda-emulator") return opened_device("cuda-emulator", 0, [](int) { return cuda::open_emulator(); });
+  throw BackendError("there is no backend named \"" + std::string(name) +
+                     "\"; the names are cuda, cpu, interpreter and cuda-emulator");
+}
+
+Backend Backend::preferred() {
+  if (const std::string name = runtime::environment("ACCEL_BACKEND"); !name.empty()) {
+    try {
+      return named(name);
+    } catch (const BackendError& error) {
+      throw BackendError(std::string("ACCEL_BACKEND: ") + error.what());
+    }
+  }
+  static const auto* const best = new Backend(best_backend());
+  return *best;
+}
+
+std::vector<std::string> Backend::available() {
+  std::vector<std::string> names;
+  for (const std::string_view name : backend_names) {
+    try {
+      names.push_back(named(name).name());
+    } catch (const BackendError&) {
+      continue;
+    }
+  }
+  return names;
+}
+
+Backend Backend::with(const Options& options) const {
+  Backend backend = *this;
+  backend.options_ = options;
+  return backend;
+}
+
+std::string Backend::name() const { return engine_->name(); }
+
+Stats Backend::stats() const { return engine_->heap()->counters().snapshot(); }
+
+}  // namespace accel

@@ -1,0 +1,185 @@
+// One run from its start to its pending results.
+#include "runtime/device_engine.hpp"
+
+#include <accel/error.hpp>
+#include <algorithm>
+
+#include "runtime/array_data.hpp"
+#include "runtime/executor.hpp"
+#include "runtime/log.hpp"
+
+namespace accel::runtime {
+namespace {
+
+using detail::ArrayData;
+using detail::ArrayHandle;
+using detail::Wait;
+using ExecutablePtr = std::shared_ptr<const Executable>;
+
+std::vector<Int> evaluate_shape(const ir::Output& output, HostValues& values) {
+  std::vector<Int> extents;
+  extents.reserve(output.extents.size());
+  for (const ir::Id extent : output.extents) extents.push_back(values.integer(extent));
+  values.get(output.size);
+  return extents;
+}
+
+/// All that is needed to read the shapes of a run's outputs from the device later.
+class LateShapes {
+ public:
+  LateShapes(ExecutablePtr executable, std::shared_ptr<Heap> heap, HostValues values, Executor& executor)
+      : executable_(std::move(executable)), heap_(std::move(heap)), values_(std::move(values)) {
+    for (const ir::Id array : executable_->shape_sources()) arrays_.emplace(array, executor.slot(array));
+    values_.set_reader([this](ir::Id array, Int index) {
+      return read_element(arrays_.at(array), *heap_, executable_->plan().graph[array].type, index);
+    });
+  }
+
+  /// A check that fails for one output fails the run, so all are evaluated.
+  std::vector<Int> of(std::size_t output) {
+    const std::lock_guard lock(mutex_);
+    for (const ir::Output& each : executable_->plan().outputs) evaluate_shape(each, values_);
+    return evaluate_shape(executable_->plan().outputs[output], values_);
+  }
+
+ private:
+  std::mutex mutex_;
+  ExecutablePtr executable_;
+  std::shared_ptr<Heap> heap_;
+  HostValues values_;
+  std::unordered_map<ir::Id, Slot> arrays_;
+};
+
+std::vector<CompletionPtr> doubtful_runs(const ir::Bindings& bindings) {
+  std::vector<CompletionPtr> runs;
+  for (const ArrayHandle& array : bindings.arrays) {
+    const CompletionPtr& run = array->completion();
+    if (run && run->may_fail() && (runs.empty() || runs.back() != run)) runs.push_back(run);
+  }
+  return runs;
+}
+
+std::vector<ArrayData::Leaf> store_leaves(const ir::Graph& graph, const ir::Output& output, Executor& executor,
+                                          const std::shared_ptr<Heap>& heap) {
+  std::vector<ArrayData::Leaf> leaves;
+  leaves.reserve(output.leaves.size());
+  for (const ir::Id leaf : output.leaves) {
+    Slot& slot = executor.slot(leaf);
+    if (!slot.storage) slot.storage = Storage::in_heap(heap, std::move(slot.buffer));
+    leaves.push_back({graph[leaf].type, slot.storage});
+  }
+  return leaves;
+}
+
+}  // namespace
+
+class DeviceEngine::Planned final : public Loaded {
+ public:
+  Planned(DeviceEngine& engine, std::shared_ptr<const ir::Program> program, passes::Settings settings)
+      : engine_(engine), program_(std::move(program)), settings_(std::move(settings)), usual_(plan(settings_)) {}
+
+  [[nodiscard]] const ir::Program& program() const override { return *program_; }
+
+  [[nodiscard]] std::vector<ArrayHandle> run(const ir::Bindings& bindings, const Options& options,
+                                             Wait wait) const override {
+    std::vector<CompletionPtr> upstream = doubtful_runs(bindings);
+    HostValues values = checked_values(*usual_, bindings, upstream);
+    if (values.all_hold(usual_->plan().preconditions)) {
+      return execute(usual_, values, bindings, std::move(upstream), options, wait);
+    }
+    values = checked_values(*without_rows(), bindings, upstream);
+    return execute(without_rows(), values, bindings, std::move(upstream), options, wait);
+  }
+
+ private:
+  [[nodiscard]] ExecutablePtr plan(const passes::Settings& settings) const {
+    auto executable = std::make_shared<const Executable>(passes::make_plan(*program_, settings), *engine_.device_);
+    if (logs(Topic::ir)) log(Topic::ir, passes::to_text(executable->plan()));
+    return executable;
+  }
+
+  const ExecutablePtr& without_rows() const {
+    const std::lock_guard lock(mutex_);
+    if (!without_rows_) {
+      passes::Settings settings = settings_;
+      settings.fuse_rows = false;
+      without_rows_ = plan(settings);
+    }
+    return without_rows_;
+  }
+
+  static HostValues checked_values(const Executable& executable, const ir::Bindings& bindings,
+                                   std::span<const CompletionPtr> upstream) {
+    HostValues values(executable.plan().graph, bindings.scalars, bindings.sites);
+    try {
+      values.get(executable.plan().checks);
+    } catch (const Error&) {
+      for (const CompletionPtr& earlier : upstream) earlier->wait();
+      throw;
+    }
+    return values;
+  }
+
+  std::vector<ArrayHandle> execute(const ExecutablePtr& executable, HostValues& values, const ir::Bindings& bindings,
+                                   std::vector<CompletionPtr> upstream, const Options& options, Wait wait) const {
+    const passes::Plan& plan = executable->plan();
+    executable->warm_up(values);
+    Executor executor(*executable, *engine_.device_, engine_.heap(), bindings, values, options.memory_limit, upstream);
+    const bool is_late = wait == Wait::no && !executable->shape_sources().empty();
+    std::vector<std::vector<Int>> shapes;
+    shapes.reserve(plan.outputs.size());
+    try {
+      executor.execute();
+      for (const ir::Output& output : plan.outputs) {
+        shapes.push_back(is_late ? std::vector<Int>(output.extents.size()) : evaluate_shape(output, values));
+      }
+    } catch (const BackendError&) {
+      throw;
+    } catch (const Error&) {
+      executor.synchronise();  // A kernel may have failed before the host did.
+      throw;
+    }
+
+    const auto late =
+        is_late ? std::make_shared<LateShapes>(executable, engine_.heap(), std::move(values), executor) : nullptr;
+    CompletionPtr completion;
+    if (wait == Wait::yes) {
+      executor.synchronise();
+    } else {
+      Completion::Raise raise;
+      if (plan.can_fault)
+        raise = [executable, sites = bindings.sites](const FaultRecord& fault) { executable->raise(fault, *sites); };
+      completion = std::make_shared<Completion>(executor.finish(), std::move(raise), std::move(upstream));
+      if (completion->may_fail()) engine_.in_flight_.add(completion);
+    }
+
+    std::vector<ArrayHandle> results;
+    results.reserve(shapes.size());
+    for (std::size_t k = 0; k < shapes.size(); ++k) {
+      ArrayData::LateExtents extents;
+      if (late) extents = [late, k] { return late->of(k); };
+      results.push_back(std::make_shared<ArrayData>(std::move(shapes[k]),
+                                                    store_leaves(plan.graph, plan.outputs[k], executor, engine_.heap()),
+                                                    completion, std::move(extents)));
+    }
+    return results;
+  }
+
+  DeviceEngine& engine_;
+  std::shared_ptr<const ir::Program> program_;
+  passes::Settings settings_;
+  ExecutablePtr usual_;
+  mutable std::mutex mutex_;
+  mutable ExecutablePtr without_rows_;
+};
+
+std::shared_ptr<const Loaded> DeviceEngine::load(ir::Program program, const ir::Bindings& bindings,
+                                                 const Options& options) {
+  const auto make = [&](std::shared_ptr<const ir::Program> kept, passes::Settings settings) {
+    ir::check_nesting(*kept, *bindings.sites);
+    return std::make_shared<const Planned>(*this, std::move(kept), std::move(settings));
+  };
+  return plans_.find_or_make(std::move(program), bindings.scalars, options, make);
+}
+
+}  // namespace accel::runtime

@@ -1,0 +1,47 @@
+// A plan with its kernels made ready for one device, and what the executor would otherwise work out in every run.
+#pragma once
+
+#include <mutex>
+#include <unordered_map>
+
+#include "passes/plan.hpp"
+#include "runtime/device.hpp"
+#include "runtime/host_values.hpp"
+
+namespace accel::runtime {
+
+/// A loop whose body is one stencil that feeds itself, and whose test needs no data.
+struct StencilLoop {
+  const passes::LaunchStep* launch = nullptr;
+  std::size_t fed_input = 0;
+};
+
+class Executable {
+ public:
+  Executable(passes::Plan plan, Device& device);
+
+  [[nodiscard]] const passes::Plan& plan() const { return plan_; }
+  [[nodiscard]] const Routine& routine(const passes::LaunchStep& launch) const { return *routines_[launch.kernel]; }
+
+  /// Arrays are numbered from 0, so that a run's table of them is small.
+  [[nodiscard]] std::size_t array_count() const { return arrays_.size(); }
+  [[nodiscard]] std::size_t number_of(ir::Id array) const { return numbers_[array]; }
+  [[nodiscard]] const ir::Ids& inputs() const { return inputs_; }
+  /// The arrays that the outputs' shapes are read from.
+  [[nodiscard]] const ir::Ids& shape_sources() const { return shape_sources_; }
+  [[nodiscard]] const StencilLoop* as_stencil_loop(const passes::LoopStep& loop) const;
+
+  [[noreturn]] void raise(const FaultRecord& fault, const ir::Sites& sites) const;
+  /// The first time only, compiles at once all the kernels whose sizes are known by now.
+  void warm_up(HostValues& values) const;
+
+ private:
+  passes::Plan plan_;
+  std::vector<std::shared_ptr<const Routine>> routines_;
+  std::vector<const passes::LaunchStep*> launches_;  ///< By tag.
+  ir::Ids arrays_, numbers_, inputs_, shape_sources_;
+  std::unordered_map<const passes::LoopStep*, StencilLoop> stencil_loops_;
+  mutable std::atomic<bool> warm_{false};
+};
+
+}  // namespace accel::runtime

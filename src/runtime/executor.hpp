@@ -1,0 +1,79 @@
+// Takes the steps of one run of a plan: allocates, launches, loops and frees.
+#pragma once
+
+#include "runtime/completion.hpp"
+#include "runtime/executable.hpp"
+#include "runtime/storage.hpp"
+
+namespace accel::runtime {
+
+/// An array during a run.
+struct Slot {
+  BufferPtr buffer;
+  StoragePtr storage;  ///< If it is an input, which is uploaded only when a step needs it.
+};
+
+/// Waits for the queue. 0 outside the array, where only a program without bounds checks reads.
+ir::Bits read_element(const Slot& slot, Heap& heap, ir::Type type, Int index);
+
+class Executor {
+ public:
+  /// `upstream` has the runs that made the inputs and may yet fail.
+  Executor(const Executable& executable, Device& device, const std::shared_ptr<Heap>& heap,
+           const ir::Bindings& bindings, HostValues& values, std::size_t memory_limit,
+           std::span<const CompletionPtr> upstream);
+
+  /// Queues all the steps.
+  void execute();
+  /// Waits for all that is queued, and throws the first error of this run or of one upstream.
+  void synchronise();
+
+  Slot& slot(ir::Id array) { return slots_[executable_.number_of(array)]; }
+  /// The run, marked at its end.
+  std::unique_ptr<Run> finish();
+
+ private:
+  /// An array or a scalar, on its way into or out of a block.
+  struct Value {
+    Slot array;
+    ir::Bits scalar = 0;
+  };
+
+  void take_steps(const passes::Block& block);
+  void take(const passes::LaunchStep& step) { launch(step, 1, 0); }
+  void take(const passes::LibraryStep& step);
+  void take(const passes::LoopStep& step);
+  void take(const passes::BranchStep& step);
+
+  void launch(const passes::LaunchStep& step, Int rounds, std::size_t fed_input);
+  /// Whether the output was given its donor's memory, contents and all.
+  bool provide(const passes::KernelOutput& output);
+  void fft(const ir::Node& call, ir::Id output);
+  void matmul(const ir::Node& call, ir::Id output);
+
+  void enter_round(const passes::LoopStep& loop, const std::vector<Value>& state);
+  /// Takes the present round of the loop and as many more as one launch can.
+  void take_rounds(const passes::LoopStep& loop, const StencilLoop& stencil, std::vector<Value>& state);
+  void gather(const ir::Ids& ids, std::vector<Value>& values);
+  void assign(ir::Id id, const Value& value);
+  void release(const ir::Ids& ids);
+
+  void* address_of(ir::Id array);
+  void* allocate(ir::Id array, Int count);
+  void evaluate_scalars(const passes::LaunchStep& step);
+
+  const Executable& executable_;
+  const ir::Graph& graph_;
+  const std::shared_ptr<Heap>& heap_;
+  const ir::Sites& sites_;
+  HostValues& values_;
+  std::size_t memory_limit_;
+  std::span<const CompletionPtr> upstream_;
+  std::unique_ptr<Run> run_;
+  bool is_idle_ = true;  ///< Nothing has been queued since the last wait.
+  std::vector<Slot> slots_;
+  std::vector<ir::Bits> scalars_;
+  std::vector<void*> addresses_;
+};
+
+}  // namespace accel::runtime

@@ -1,0 +1,84 @@
+// The executor's loops and branches.
+#include "runtime/executor.hpp"
+
+namespace accel::runtime {
+
+void Executor::take(const passes::BranchStep& step) {
+  const passes::Block& side = values_.get(step.condition) != 0 ? step.chosen : step.otherwise;
+  take_steps(side);
+  std::vector<Value> results;
+  gather(side.results, results);
+  release(side.drops);
+  for (std::size_t k = 0; k < results.size(); ++k) assign(step.results[k], results[k]);
+}
+
+void Executor::take(const passes::LoopStep& step) {
+  const StencilLoop* stencil = executable_.as_stencil_loop(step);
+  std::vector<Value> state;
+  gather(step.first, state);
+  for (bool is_first = true;; is_first = false) {
+    enter_round(step, state);
+    take_steps(step.test);
+    if (values_.get(step.test.results[0]) == 0) break;
+    if (is_first) take_steps(step.invariants);
+    if (stencil != nullptr) {
+      take_rounds(step, *stencil, state);
+    } else {
+      // With only the parameters holding the state, the body can update it in place.
+      state.clear();
+      take_steps(step.body);
+      gather(step.body.results, state);
+    }
+    release(step.body.drops);
+    release(step.test.drops);
+  }
+  release(step.parameters);
+  release(step.test.drops);
+  release(step.invariants.drops);
+  for (std::size_t k = 0; k < state.size(); ++k) assign(step.results[k], state[k]);
+}
+
+void Executor::take_rounds(const passes::LoopStep& loop, const StencilLoop& stencil, std::vector<Value>& state) {
+  const passes::LaunchStep& step = *stencil.launch;
+  for (const ir::Id check : loop.body.steps[0].checks) values_.get(check);
+  Int most = 1;
+  if (values_.integer(step.work) != 0) {
+    evaluate_scalars(step);
+    most = executable_.routine(step).most_rounds(scalars_, stencil.fed_input);
+  }
+
+  // The rest of the state runs ahead, while the grid stays as it is.
+  const ir::Id grid = step.inputs[stencil.fed_input];
+  const std::size_t position = graph_[grid].imm;
+  Int rounds = 0;
+  do {
+    gather(loop.body.results, state);
+    state[position].array = slot(grid);
+    enter_round(loop, state);
+  } while (++rounds < most && values_.get(loop.test.results[0]) != 0);
+
+  launch(step, rounds, stencil.fed_input);
+  state[position].array = slot(step.outputs[0].array);
+}
+
+void Executor::enter_round(const passes::LoopStep& loop, const std::vector<Value>& state) {
+  values_.next_round();
+  for (const ir::Id parameter : loop.parameters) assign(parameter, state[graph_[parameter].imm]);
+}
+
+void Executor::gather(const ir::Ids& ids, std::vector<Value>& values) {
+  values.resize(ids.size());
+  for (std::size_t k = 0; k < ids.size(); ++k) {
+    values[k] = graph_[ids[k]].is_array ? Value{slot(ids[k]), 0} : Value{{}, values_.get(ids[k])};
+  }
+}
+
+void Executor::assign(ir::Id id, const Value& value) {
+  if (graph_[id].is_array) {
+    slot(id) = value.array;
+  } else {
+    values_.set(id, value.scalar);
+  }
+}
+
+}  // namespace accel::runtime

@@ -1,0 +1,28 @@
+// Says what a run would do, with the plan that its first run would get.
+#include <accel/error.hpp>
+
+#include "passes/plan.hpp"
+#include "runtime/engine.hpp"
+#include "runtime/host_values.hpp"
+#include "runtime/plan_cache.hpp"
+
+namespace accel::detail {
+
+Explanation explain_terms(const Backend& backend, std::span<const ArrayTerm> results) {
+  const ir::Imported imported = ir::import_terms(results);
+  const ir::Bindings& bindings = imported.bindings;
+  ir::check_nesting(imported.program, *bindings.sites);
+  passes::Settings settings = runtime::settings_for(imported.program, bindings.scalars, backend.options());
+  passes::Plan plan = passes::make_plan(imported.program, settings);
+  if (!runtime::HostValues(plan.graph, bindings.scalars, bindings.sites).all_hold(plan.preconditions)) {
+    settings.fuse_rows = false;
+    plan = passes::make_plan(imported.program, settings);
+  }
+
+  Explanation explanation{passes::count_skeletons(plan), passes::to_text(plan), "",
+                          passes::to_dot(plan, *bindings.sites)};
+  for (const auto& kernel : plan.kernels) explanation.source += BackendAccess::engine(backend).source_of(kernel);
+  return explanation;
+}
+
+}  // namespace accel::detail

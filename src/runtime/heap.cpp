@@ -1,0 +1,122 @@
+// Counts bytes before it asks for them, so that threads cannot pass the limit together.
+#include "runtime/heap.hpp"
+
+#include <accel/error.hpp>
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "runtime/log.hpp"
+#include "runtime/storage.hpp"
+
+namespace accel::runtime {
+
+class Heap::Counted final : public Buffer {
+ public:
+  Counted(std::shared_ptr<Heap> heap, BufferPtr inner, std::size_t bytes)
+      : Buffer(inner->address(), bytes), heap_(std::move(heap)), inner_(std::move(inner)) {}
+  ~Counted() override { heap_->counters().live_bytes -= bytes(); }
+
+  [[nodiscard]] const BufferPtr& inner() const { return inner_; }
+
+ private:
+  std::shared_ptr<Heap> heap_;
+  BufferPtr inner_;
+};
+
+BufferPtr Heap::allocate(std::size_t bytes, std::size_t limit) {
+  for (;;) {
+    try {
+      return try_allocate(bytes, limit);
+    } catch (const OutOfMemory&) {
+      const std::uint64_t live = counters().live_bytes;
+      const bool over_limit = limit != 0 && live + bytes > limit;
+      const bool hopeless = over_limit ? bytes > limit : limit == 0 && is_host();
+      if (hopeless || !make_room(over_limit ? live + bytes - limit : bytes)) throw;
+    }
+  }
+}
+
+BufferPtr Heap::try_allocate(std::size_t bytes, std::size_t limit) {
+  Counters& totals = counters();
+  std::uint64_t live = totals.live_bytes;
+  do {
+    if (limit != 0 && live + bytes > limit) {
+      throw OutOfMemory("cannot allocate " + std::to_string(bytes) + " bytes: " + std::to_string(live) +
+                        " are in use, and memory_limit is " + std::to_string(limit));
+    }
+  } while (!totals.live_bytes.compare_exchange_weak(live, live + bytes));
+
+  BufferPtr buffer;
+  try {
+    BufferPtr inner = device_ ? device_->allocate(bytes) : allocate_host(bytes);
+    buffer = std::make_shared<Counted>(shared_from_this(), std::move(inner), bytes);
+  } catch (...) {
+    totals.live_bytes -= bytes;
+    throw;
+  }
+  std::uint64_t peak = totals.peak_bytes;
+  while (peak < live + bytes && !totals.peak_bytes.compare_exchange_weak(peak, live + bytes)) {
+  }
+  return buffer;
+}
+
+bool Heap::make_room(std::size_t bytes) {
+  std::vector<std::weak_ptr<Storage>> tenants;
+  {
+    const std::lock_guard lock(mutex_);
+    tenants.assign(tenants_.begin(), tenants_.end());
+  }
+  std::vector<std::pair<std::uint64_t, std::size_t>> by_age;
+  for (std::size_t k = 0; k < tenants.size(); ++k) {
+    if (const StoragePtr storage = tenants[k].lock()) by_age.emplace_back(storage->last_use(*this), k);
+  }
+  std::sort(by_age.begin(), by_age.end());
+  std::size_t freed = 0;
+  for (const auto& [age, k] : by_age) {
+    if (const StoragePtr storage = tenants[k].lock()) freed += storage->leave(*this);
+    if (freed >= bytes) break;
+  }
+  return freed > 0;
+}
+
+BufferPtr Heap::to_host(const BufferPtr& buffer) {
+  if (is_host()) return static_cast<const Counted&>(*buffer).inner();
+  BufferPtr copy = allocate_host(buffer->bytes());
+  download(copy->address(), buffer->address(), buffer->bytes());
+  return copy;
+}
+
+void Heap::upload(void* destination, const void* source, std::size_t bytes) {
+  if (bytes == 0) return;
+  if (is_host()) {
+    std::memcpy(destination, source, bytes);
+    return;
+  }
+  device_->upload(destination, source, bytes);
+  counters().bytes_uploaded += bytes;
+  if (logs(Topic::transfer)) log(Topic::transfer, std::to_string(bytes) + " bytes to the device");
+}
+
+void Heap::download(void* destination, const void* source, std::size_t bytes) {
+  if (bytes == 0) return;
+  if (is_host()) {
+    std::memcpy(destination, source, bytes);
+    return;
+  }
+  device_->download(destination, source, bytes);
+  counters().bytes_downloaded += bytes;
+  if (logs(Topic::transfer)) log(Topic::transfer, std::to_string(bytes) + " bytes to the host");
+}
+
+Heap::Tenancy Heap::admit(std::weak_ptr<Storage> storage) {
+  const std::lock_guard lock(mutex_);
+  return tenants_.insert(tenants_.end(), std::move(storage));
+}
+
+void Heap::dismiss(Tenancy tenancy) {
+  const std::lock_guard lock(mutex_);
+  tenants_.erase(tenancy);
+}
+
+}  // namespace accel::runtime
