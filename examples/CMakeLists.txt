@@ -24,6 +24,7 @@ function(accel_add_example name)
 
   if(TARGET accel-nofib AND ("*" IN_LIST ACCEL_NOFIB_FILES OR name IN_LIST ACCEL_NOFIB_FILES))
     target_sources(accel_nofib_language PRIVATE ${name}/test.cpp)
+    target_include_directories(accel_nofib_language PRIVATE .)
     target_link_libraries(accel-nofib PRIVATE example_${name}_core)
   endif()
 endfunction()

@@ -26,7 +26,7 @@ TEST_CASE("a compiled function takes any host element and returns tuples", "[run
   using Options = std::tuple<bool, std::optional<int8_t>, std::complex<double>>;
   Compiled<std::tuple<Scalar<Affine>, Vector<Options>>(Affine, Options, Vector<int>)> both =
       compile([](auto f, auto options, auto v) { return std::tuple{unit(then(f, f)), fill(v.shape(), options)}; });
-  const auto copy = both;
+  const auto copy = both;  // NOLINT(performance-unnecessary-copy-initialization): the copy is under test.
   for (const Options& options : random_elements<Options>(4)) {
     const auto [twice, repeated] = copy(affine_seed, options, Vector<int>{0, 0});
     expect_values<Affine>(twice, {then(affine_seed, affine_seed)});
@@ -58,10 +58,17 @@ TEST_CASE("a thousand sizes and captured numbers compile at most 8 kernels a ske
     CHECK(wrong == 0);
     return backend().stats().kernels_compiled - before;
   };
-  CHECK(count_compilations([](int k) { return run(cast<float>(iota(k) ^ k) * (0.5 * k) + k % 3).at(0) == 0.5F * float(k * k) + float(k % 3); }) <= 8);
-  CHECK(count_compilations([](int k) { return run(fold(fill(k, k % 7) * (k % 5), k % 2, _1 + _2)).value() == k * (k % 7) * (k % 5) + k % 2; }) <= 8);
-  CHECK(count_compilations([](int k) { return run(scan(drop(iota(k + k % 4), k % 4), k, _1 + _2)).at(0) == k + k % 4; }) <= 8);
-  CHECK(count_compilations([](int k) { return run(sum(fill(Shape{1 + k % 9, 1 + k / 8}, k), Axis{1})).at(0) == k * (1 + k / 8); }) <= 8);
+  CHECK(count_compilations([](int k) {
+          return run(cast<float>(iota(k) ^ k) * (0.5 * k) + k % 3).at(0) == 0.5F * float(k * k) + float(k % 3);
+        }) <= 8);
+  CHECK(count_compilations([](int k) {
+          return run(fold(fill(k, k % 7) * (k % 5), k % 2, _1 + _2)).value() == k * (k % 7) * (k % 5) + k % 2;
+        }) <= 8);
+  CHECK(count_compilations(
+            [](int k) { return run(scan(drop(iota(k + k % 4), k % 4), k, _1 + _2)).at(0) == k + k % 4; }) <= 8);
+  CHECK(count_compilations([](int k) {
+          return run(sum(fill(Shape{1 + k % 9, 1 + k / 8}, k), Axis{1})).at(0) == k * (1 + k / 8);
+        }) <= 8);
 }
 
 TEST_CASE("an input is uploaded once, and a result stays on the device until it is read", "[running]") {

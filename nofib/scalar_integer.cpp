@@ -12,7 +12,8 @@ constexpr int width = 8 * sizeof(T);
 
 template <class T>
 std::vector<T> integer_edges() {
-  return {0, 1, 2, T(-1), T(-7), width<T> - 1, width<T>, T(T(1) << (width<T> - 1)), T(std::make_unsigned_t<T>(-1) >> 1)};
+  return {
+      0, 1, 2, T(-1), T(-7), width<T> - 1, width<T>, T(T(1) << (width<T> - 1)), T(std::make_unsigned_t<T>(-1) >> 1)};
 }
 
 template <class T>
@@ -23,9 +24,21 @@ auto host_operators(T x, T y) {
   const Wide floored = quotient - (b != 0 && a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
   const bool too_far = b < 0 || b >= width<T>;
   const int order = (a < b) + 2 * (a <= b) + 4 * (a == b) + 8 * (a != b) + 16 * (a >= b) + 32 * (a > b);
-  return std::array<T, 15>{T(a + b), T(a - b), T(uint64_t(x) * uint64_t(y)), T(quotient), T(b == 0 ? 0 : a % b), T(floored),
-                           T(b == 0 ? 0 : a - floored * b), T(a & b), T(a | b), T(a ^ b), T(too_far ? 0 : uint64_t(x) << b),
-                           T(too_far ? (a < 0 ? -1 : 0) : a >> b), std::min(x, y), std::max(x, y), T(order)};
+  return std::array<T, 15>{T(a + b),
+                           T(a - b),
+                           T(uint64_t(x) * uint64_t(y)),
+                           T(quotient),
+                           T(b == 0 ? 0 : a % b),
+                           T(floored),
+                           T(b == 0 ? 0 : a - floored * b),
+                           T(a & b),
+                           T(a | b),
+                           T(a ^ b),
+                           T(too_far ? 0 : uint64_t(x) << b),
+                           T(too_far ? (a < 0 ? -1 : 0) : a >> b),
+                           std::min(x, y),
+                           std::max(x, y),
+                           T(order)};
 }
 
 template <class T>
@@ -33,32 +46,65 @@ auto operators(const Exp<T>& a, const Exp<T>& b) {
   const auto bit = [](const Exp<bool>& holds, int place) { return cast<T>(holds) << place; };
   const auto guarded = [&](const Exp<T>& division) { return select(b != 0, division, 0); };
   const auto order = bit(a < b, 0) | bit(a <= b, 1) | bit(a == b, 2) | bit(a != b, 3) | bit(a >= b, 4) | bit(a > b, 5);
-  return std::array<Exp<T>, 15>{a + b, a - b, a * b, guarded(a / b), guarded(a % b), guarded(floor_div(a, b)), guarded(floor_mod(a, b)),
-                                a & b, a | b, a ^ b, a << b, a >> b, min(a, b), max(a, b), order};
+  return std::array<Exp<T>, 15>{a + b,
+                                a - b,
+                                a * b,
+                                guarded(a / b),
+                                guarded(a % b),
+                                guarded(floor_div(a, b)),
+                                guarded(floor_mod(a, b)),
+                                a & b,
+                                a | b,
+                                a ^ b,
+                                a << b,
+                                a >> b,
+                                min(a, b),
+                                max(a, b),
+                                order};
 }
 
-TEMPLATE_TEST_CASE("integer operators on edge values and on random ones", "[prelude][scalar]", int8_t, uint8_t, int16_t, uint16_t, int32_t,
-                   uint32_t, int64_t, uint64_t) {
+TEMPLATE_TEST_CASE("integer operators on edge values and on random ones", "[prelude][scalar]", int8_t, uint8_t, int16_t,
+                   uint16_t, int32_t, uint32_t, int64_t, uint64_t) {
   using T = TestType;
   expect_all_pairs(integer_edges<T>(), operators<T>, host_operators<T>);
 
   const auto a = random_elements<T>(500);
   auto b = random_elements<T>(500, 7);
   for (int i = 0; i < 500; ++i) b[i] >>= i % width<T>;
-  expect_values(zip_with(vector_of(a), vector_of(b), operators<T>), tabulate(500, [&](Int i) { return host_operators(a[i], b[i]); }));
+  expect_values(zip_with(vector_of(a), vector_of(b), operators<T>),
+                tabulate(500, [&](Int i) { return host_operators(a[i], b[i]); }));
 }
 
-TEMPLATE_TEST_CASE("integer functions of one value", "[prelude][scalar]", int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, int64_t, uint64_t) {
+TEMPLATE_TEST_CASE("integer functions of one value", "[prelude][scalar]", int8_t, uint8_t, int16_t, uint16_t, int32_t,
+                   uint32_t, int64_t, uint64_t) {
   using T = TestType;
   const auto functions = [](Exp<T> a) {
-    return std::array<Exp<T>, 11>{-a, ~a, abs(a), clamp(a, 2, 9), cast<T>(popcount(a)), cast<T>(countl_zero(a)), cast<T>(countr_zero(a)),
-                                  rotl(a, 3), rotr(a, 3), rotl(a, -67), rotr(a, cast<int>(a))};
+    return std::array<Exp<T>, 11>{-a,
+                                  ~a,
+                                  abs(a),
+                                  clamp(a, 2, 9),
+                                  cast<T>(popcount(a)),
+                                  cast<T>(countl_zero(a)),
+                                  cast<T>(countr_zero(a)),
+                                  rotl(a, 3),
+                                  rotr(a, 3),
+                                  rotl(a, -67),
+                                  rotr(a, cast<int>(a))};
   };
   expect_each(integer_edges<T>(), functions, [](T a) {
     const auto u = static_cast<std::make_unsigned_t<T>>(a);
     const Wide wide = a;
-    return std::array<T, 11>{T(-wide), T(~a), T(wide < 0 ? -wide : wide), std::clamp<T>(a, 2, 9), T(std::popcount(u)), T(std::countl_zero(u)),
-                             T(std::countr_zero(u)), T(std::rotl(u, 3)), T(std::rotr(u, 3)), T(std::rotl(u, -67)), T(std::rotr(u, u % width<T>))};
+    return std::array<T, 11>{T(-wide),
+                             T(~a),
+                             T(wide < 0 ? -wide : wide),
+                             std::clamp<T>(a, 2, 9),
+                             T(std::popcount(u)),
+                             T(std::countl_zero(u)),
+                             T(std::countr_zero(u)),
+                             T(std::rotl(u, 3)),
+                             T(std::rotr(u, 3)),
+                             T(std::rotl(u, -67)),
+                             T(std::rotr(u, u % width<T>))};
   });
 }
 
@@ -123,7 +169,9 @@ TEST_CASE("compound assignment", "[prelude][scalar]") {
 }
 
 TEST_CASE("the logical operators", "[prelude][scalar]") {
-  const auto laws = [](auto a, auto b) { return std::tuple{a && b, a || b, !a, a == b, a != b, a < b, !!a, !(a && b), !(!a || b), a && !a}; };
+  const auto laws = [](auto a, auto b) {
+    return std::tuple{a && b, a || b, !a, a == b, a != b, a < b, !!a, !(a && b), !(!a || b), a && !(a || b)};
+  };
   expect_all_pairs<bool>({false, true}, laws, laws);
 }
 
