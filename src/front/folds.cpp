@@ -1,0 +1,159 @@
+// Folds of the whole array, along an axis or over segments, and the named ones.
+#include "front/order.hpp"
+#include "front/segments.hpp"
+
+namespace accel::detail::untyped {
+namespace {
+
+/// The elements that one result is folded from.
+struct Run {
+  Term first;  ///< The number of its first element, as `Fold::element` counts them.
+  Term length;
+};
+
+using FoldElement = FunctionRef<Terms(const Term& position, const Term& number)>;
+using FoldResult = FunctionRef<Terms(Leaves total, const Run& run)>;
+
+/// What a run of no element gives, where there is no seed.
+enum class IfEmpty : bool { zeros, error };
+
+struct Fold {
+  const ArrayTerm& shape;
+  const Over& over;
+  FoldElement element;  ///< The numbers of a run's elements rise by one.
+  BinaryFunction op;
+  const Terms* seed;
+  IfEmpty if_empty;
+  FoldResult result;
+  Call call;
+};
+
+const auto total_as_it_is = [](Leaves total, const Run& /*run*/) { return joined({}, total); };
+
+ArrayTerm fold_lines(const Fold& fold) {
+  const bool whole = fold.over.kind == Over::Kind::whole;
+  Terms extents = whole ? Terms{fold.shape.size} : fold.shape.extents;
+  const std::size_t axis = whole ? 0 : axis_position(fold.over.axis, extents.size(), fold.call);
+  const ArrayTerm shape = shape_with(without_axis(extents, axis));
+  const Lines lines(extents, axis);
+
+  const auto no_element = [&] {
+    return shape_error(fold.call,
+                       "there is no element to take a result from in the shape " + holes(fold.shape.extents.size()));
+  };
+  Term length = lines.length();
+  const bool may_fail = fold.if_empty == IfEmpty::error && known(length).value_or(0) == 0;
+  const bool fails_on_device = may_fail && is_bounded(length);
+  if (may_fail && !fails_on_device) {
+    length = require(is_positive(length) | is_zero(shape.size), length, no_element(), fold.shape.extents);
+  }
+
+  const auto total = [&](const Term& line) {
+    const Term elements =
+        index_lambda(length, [&](const Term& step) { return fold.element(lines.position(line, step), step); });
+    const Leaves like = results_of(elements);
+    const Term seed = make_tuple_of(fold.seed != nullptr ? *fold.seed : Terms{});
+    const Term node = make_term(Op::reduce, Type::none, {length, elements, make_combiner(like, fold.op), seed});
+    Terms result = fold.result(scalar_results(node, like), {integer(0), length});
+    if (!fails_on_device) return result;
+    // Guarded by the check, the fold could not be spread over threads; so it merely waits for it.
+    const Term passed = checked(is_positive(length), {boolean(true)}, no_element(), fold.shape.extents)[0];
+    return select(passed, result, result);
+  };
+  return generate_flat(shape, total, fold.call);
+}
+
+ArrayTerm fold_segments(const Fold& fold) {
+  const Segmentation segments(fold.shape, fold.over, fold.call);
+  ArrayTerm totals = segments.folded_shape();
+  const ArrayTerm offsets = segments.flat_offsets(totals);
+  const Term elements =
+      index_lambda(fold.shape.size, [&](const Term& position) { return fold.element(position, position); });
+  const Leaves like = results_of(elements);
+  const Term node = make_term(Op::reduce_segments, Type::none,
+                              {fold.shape.size, totals.size, offsets.leaves[0], elements, make_combiner(like, fold.op)},
+                              site_of(fold.call));
+  totals.leaves = array_results(node, like);
+
+  const auto result = [&](const Term& segment) {
+    const Term first = read_flat(offsets, segment)[0];
+    const Run run{first, read_flat(offsets, segment + 1)[0] - first};
+    Terms total = read_flat(totals, segment);
+    if (fold.seed != nullptr) total = select(is_positive(run.length), fold.op(*fold.seed, total), *fold.seed);
+    total = fold.result(total, run);
+    if (fold.if_empty == IfEmpty::zeros) return total;
+    return checked(is_positive(run.length), total,
+                   shape_error(fold.call, "there is no element to take a result from in segment {}"),
+                   {column_of(segment, segments.count())});
+  };
+  return generate_flat(shape_of(totals), result, fold.call);
+}
+
+ArrayTerm lower_fold(const Fold& fold) { return is_segmented(fold.over) ? fold_segments(fold) : fold_lines(fold); }
+
+/// Folds the elements as numbers of `type`. With no seed, no element gives zero.
+ArrayTerm fold_as(Type type, Op op, const Terms* seed, FoldResult result, const ArrayTerm& a, const Over& over,
+                  const Call& call) {
+  const auto element = [&](const Term& position, const Term& /*number*/) {
+    return Terms{cast(type, read_flat(a, position)[0])};
+  };
+  return lower_fold({a, over, element, combining(op), seed, IfEmpty::zeros, result, call});
+}
+
+ArrayTerm position_of_extreme(Op op, const ArrayTerm& a, const Over& over, const Call& call) {
+  const auto numbered = [&](const Term& position, const Term& number) {
+    return joined({number}, read_flat(a, position));
+  };
+  const auto first_best = [&](Leaves left, Leaves right) {
+    return select(second_wins(op, left.subspan(1), right.subspan(1)), right, left);
+  };
+  const auto within_run = [](Leaves best, const Run& run) { return Terms{best[0] - run.first}; };
+  return lower_fold({a, over, numbered, first_best, nullptr, IfEmpty::error, within_run, call});
+}
+
+}  // namespace
+
+ArrayTerm fold(const ArrayTerm& a, const Terms* seed, BinaryFunction op, const Over& over, const Call& call) {
+  const auto element = [&](const Term& position, const Term& /*number*/) { return read_flat(a, position); };
+  return lower_fold(
+      {a, over, element, op, seed, seed != nullptr ? IfEmpty::zeros : IfEmpty::error, total_as_it_is, call});
+}
+
+ArrayTerm summarise(Summary summary, Type type, const ArrayTerm& a, const Over& over, const Call& call) {
+  switch (summary) {
+    case Summary::sum:
+    case Summary::count: return fold_as(type, Op::add, nullptr, total_as_it_is, a, over, call);
+    case Summary::any: return fold_as(type, Op::bit_or, nullptr, total_as_it_is, a, over, call);
+    case Summary::product:
+    case Summary::all: {
+      const Terms one{cast(type, integer(1))};
+      return fold_as(type, summary == Summary::all ? Op::bit_and : Op::multiply, &one, total_as_it_is, a, over, call);
+    }
+    case Summary::mean: {
+      const auto divided = [&](Leaves sum, const Run& run) {
+        return Terms{operate(Op::divide, {sum[0], cast(is_complex(type) ? part_type(type) : type, run.length)})};
+      };
+      return fold_as(type, Op::add, nullptr, divided, a, over, call);
+    }
+    case Summary::minimum:
+    case Summary::maximum: {
+      const Op op = summary == Summary::minimum ? Op::min : Op::max;
+      return fold(a, nullptr, [&](Leaves left, Leaves right) { return extreme(op, left, right); }, over, call);
+    }
+    default: return position_of_extreme(summary == Summary::argmin ? Op::min : Op::max, a, over, call);
+  }
+}
+
+ArrayTerm dot(Type type, const ArrayTerm& a, const ArrayTerm& b, const Call& call) {
+  const auto factor = [&](const ArrayTerm& v, const Term& position) {
+    const Term x = read_flat(v, position)[0];
+    return is_complex(type) ? x : cast(type, x);
+  };
+  const auto product = [&](const Term& position, const Term& /*number*/) {
+    return Terms{operate(Op::multiply, {factor(a, position), factor(b, position)})};
+  };
+  return lower_fold(
+      {common_shape({&a, &b}, call), {}, product, combining(Op::add), nullptr, IfEmpty::zeros, total_as_it_is, call});
+}
+
+}  // namespace accel::detail::untyped

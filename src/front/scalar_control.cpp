@@ -1,0 +1,53 @@
+// Choices and loops within a function of elements.
+#include "front/terms.hpp"
+
+namespace accel::detail::untyped {
+
+Terms select(const Term& condition, Leaves a, Leaves b) {
+  Terms chosen;
+  chosen.reserve(a.size());
+  for (std::size_t k = 0; k != a.size(); ++k) chosen.push_back(either(condition, a[k], b[k]));
+  return chosen;
+}
+
+// The leaves of an absent value are zero, as they are in stored arrays, so that elements compare leaf by leaf.
+
+Terms when(const Term& condition, Leaves value) {
+  Terms leaves{condition};
+  for (const Term& leaf : value) leaves.push_back(either(condition, leaf, zero(leaf->type)));
+  return leaves;
+}
+
+Terms make_variant(std::span<const Type> types, std::size_t tag, std::size_t first, Leaves value) {
+  Terms leaves;
+  for (const Type type : types) leaves.push_back(zero(type));
+  leaves[0] = number(types[0], static_cast<double>(tag));
+  for (const Term& leaf : value) leaves[first++] = leaf;
+  return leaves;
+}
+
+Terms choose(const Term& tag, std::span<const Terms> cases) {
+  Terms chosen = cases.back();
+  for (std::size_t k = cases.size() - 1; k-- != 0;) {
+    chosen = select(same(tag, number(tag->type, static_cast<double>(k))), cases[k], chosen);
+  }
+  return chosen;
+}
+
+Terms while_loop(Leaves first, Measure test, Function step) {
+  const Term binder = ir::make_binder();
+  const Terms state = make_parameters(binder, first);
+  const Term goes_on = test(state);
+  const Term body = make_lambda(binder, joined({goes_on}, step(state)));
+  return scalar_results(make_term(Op::iterate, Type::none, {make_tuple_of(joined({}, first)), body}), first);
+}
+
+Terms for_loop(const Term& count, Leaves first, BinaryFunction step) {
+  Terms last = while_loop(
+      joined({integer(0)}, first), [&](Leaves state) { return below(state[0], count); },
+      [&](Leaves state) { return joined({state[0] + 1}, step(state.first(1), state.subspan(1))); });
+  last.erase(last.begin());
+  return last;
+}
+
+}  // namespace accel::detail::untyped

@@ -1,0 +1,34 @@
+// Segments of an array's innermost axis, checked on the device where their lengths or offsets are.
+#pragma once
+
+#include "front/skeletons.hpp"
+
+namespace accel::detail::untyped {
+
+inline bool is_segmented(const Over& over) {
+  return over.kind == Over::Kind::lengths || over.kind == Over::Kind::offsets;
+}
+
+class Segmentation {
+ public:
+  Segmentation(const ArrayTerm& a, const Over& over, const Call& call);
+
+  /// The segments in one row.
+  [[nodiscard]] const Term& count() const { return count_; }
+  /// Where a segment of a row starts, and for `count()` where the row ends. Even after a fault it is within the row.
+  [[nodiscard]] Term offset(const Term& segment) const { return read_flat(offsets_, segment)[0]; }
+  /// The shape with one element for each segment of each row.
+  [[nodiscard]] ArrayTerm folded_shape() const;
+  /// The offsets of the segments of all rows in the flattened array, and then its size.
+  [[nodiscard]] ArrayTerm flat_offsets(const ArrayTerm& folded) const;
+  /// A vector of booleans that are true where `mark(segment)`, which gives whether and where, says.
+  [[nodiscard]] ArrayTerm marks(const Term& size, PositionFunction mark) const;
+
+ private:
+  ArrayTerm shape_;
+  Call call_;
+  Term count_;
+  ArrayTerm offsets_;
+};
+
+}  // namespace accel::detail::untyped

@@ -1,0 +1,81 @@
+// The operands and results of each array node, as op.hpp lays them out.
+#include "front/skeletons.hpp"
+
+namespace accel::detail::untyped {
+namespace {
+
+ArrayTerm generate_node(ArrayTerm shape, PositionFunction element, const Call& call, bool stored) {
+  const Term lambda = index_lambda(shape.size, element);
+  Terms operands{shape.size, lambda};
+  const std::uint64_t imm = stored ? 1 : 0;
+  const Term node = call.operation != nullptr
+                        ? make_term(Op::generate, Type::none, std::move(operands), site_of(call), imm)
+                        : make_term(Op::generate, Type::none, std::move(operands), imm);
+  shape.leaves = array_results(node, results_of(lambda));
+  return shape;
+}
+
+}  // namespace
+
+Term index_lambda(const Term& size, PositionFunction body) {
+  const Term binder = ir::make_binder();
+  return make_lambda(binder, body(make_term(Op::index, Type::i64, {binder, size})));
+}
+
+Term make_combiner(Leaves like, BinaryFunction op) {
+  const Term binder = ir::make_binder();
+  return make_lambda(binder, op(make_parameters(binder, like), make_parameters(binder, like, like.size())));
+}
+
+Terms array_results(const Term& node, Leaves like, std::size_t first) {
+  Terms results;
+  results.reserve(like.size());
+  for (const Term& leaf : like) results.push_back(ir::make_array_term(Op::result, leaf->type, {node}, first++));
+  return results;
+}
+
+ArrayTerm generate_flat(ArrayTerm shape, PositionFunction element, const Call& call) {
+  return generate_node(std::move(shape), element, call, false);
+}
+
+ArrayTerm generate_stored(ArrayTerm shape, PositionFunction element, const Call& call) {
+  return generate_node(std::move(shape), element, call, true);
+}
+
+Scanned scan_node(const ArrayTerm& shape, std::size_t axis, PositionFunction element, BinaryFunction op,
+                  bool from_right, const Call& call) {
+  const Lines lines(shape.extents, axis);
+  const Term lambda = index_lambda(shape.size, element);
+  const Leaves like = results_of(lambda).subspan(1);
+  const Term node =
+      make_term(Op::scan, Type::none, {shape.size, lines.length(), lines.stride(), lambda, make_combiner(like, op)},
+                site_of(call), from_right ? 1 : 0);
+  return {{shape.extents, shape.size, array_results(node, like)},
+          {shape.extents, shape.size, array_results(node, like, like.size())}};
+}
+
+ArrayTerm running(Op op, const Term& size, FunctionRef<Term(const Term&)> element, const Call& call) {
+  const auto never_restarting = [&](const Term& position) { return Terms{boolean(false), element(position)}; };
+  return scan_node(shape_with({size}), 0, never_restarting, combining(op), false, call).inclusive;
+}
+
+ArrayTerm permute_node(ArrayTerm shape, PositionFunction defaults, const Term& count, PositionFunction send,
+                       const BinaryFunction* op, const Call& call) {
+  const Term first = index_lambda(shape.size, defaults);
+  const Term sends = index_lambda(count, send);
+  const Term combiner = op != nullptr ? make_combiner(results_of(first), *op) : make_tuple_of({});
+  const Term node = make_term(Op::permute, Type::none, {shape.size, first, count, sends, combiner}, site_of(call));
+  shape.leaves = array_results(node, results_of(first));
+  return shape;
+}
+
+ArrayTerm filter_node(const Term& size, PositionFunction element, const Call& call) {
+  const Term lambda = index_lambda(size, element);
+  const Leaves like = results_of(lambda).subspan(1);
+  const Term node = make_term(Op::filter, Type::none, {size, lambda}, site_of(call));
+  const Term counts = ir::make_array_term(Op::result, Type::i64, {node}, like.size());
+  const Term count = binary(Op::bounded, make_term(Op::read, Type::i64, {counts, integer(0)}), bound_of(size));
+  return {{count}, count, array_results(node, like)};
+}
+
+}  // namespace accel::detail::untyped

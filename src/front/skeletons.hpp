@@ -1,0 +1,47 @@
+// Makes the nodes that work on whole arrays, from functions that are traced on the spot.
+#pragma once
+
+#include "front/shapes.hpp"
+
+namespace accel::detail::untyped {
+
+/// The site of a named operation's array node.
+inline ir::Site site_of(const Call& call) { return {ir::ErrorKind::none, {}, call.operation, call.location}; }
+
+/// The lambda of an index below `size`.
+Term index_lambda(const Term& size, PositionFunction body);
+/// What a lambda gives.
+inline Leaves results_of(const Term& lambda) { return Leaves(lambda->operands).subspan(1); }
+/// `op` as a combiner of elements with the types of `like`.
+Term make_combiner(Leaves like, BinaryFunction op);
+/// The combiner that applies an operation to elements of one leaf.
+inline auto combining(Op op) {
+  return [op](Leaves left, Leaves right) { return Terms{operate(op, {left[0], right[0]})}; };
+}
+
+/// Array results with the types of `like`, from number `first` on.
+Terms array_results(const Term& node, Leaves like, std::size_t first = 0);
+
+/// As `generate_flat`, but all of it is computed and stored, however little of it is read.
+ArrayTerm generate_stored(ArrayTerm shape, PositionFunction element, const Call& call);
+/// The element at an index that is known to be inside the array.
+Terms read_inside(const ArrayTerm& a, Leaves index);
+
+struct Scanned {
+  ArrayTerm inclusive;
+  ArrayTerm preceding;  ///< Unspecified where a run starts.
+};
+
+/// Scans along an axis. `element` gives whether a run restarts, then the leaves.
+Scanned scan_node(const ArrayTerm& shape, std::size_t axis, PositionFunction element, BinaryFunction op,
+                  bool from_right, const Call& call);
+/// The inclusive scan of the vector of one leaf that `element` gives.
+ArrayTerm running(Op op, const Term& size, FunctionRef<Term(const Term&)> element, const Call& call);
+
+/// `send` gives whether an element is sent, its position among the defaults, then its leaves. A null `op` overwrites.
+ArrayTerm permute_node(ArrayTerm shape, PositionFunction defaults, const Term& count, PositionFunction send,
+                       const BinaryFunction* op, const Call& call);
+/// `element` gives whether to keep it, then the leaves.
+ArrayTerm filter_node(const Term& size, PositionFunction element, const Call& call);
+
+}  // namespace accel::detail::untyped

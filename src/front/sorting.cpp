@@ -1,0 +1,75 @@
+// Sorting, and work on sorted or grouped vectors.
+#include "front/order.hpp"
+#include "front/skeletons.hpp"
+
+namespace accel::detail::untyped {
+namespace {
+
+/// The one leaf of keys and then the payloads, sorted.
+ArrayTerm sort_node(const ArrayTerm& keys, const Terms& payloads, const Call& call) {
+  const Term node =
+      make_term(Op::sort, Type::none, {keys.size, keys.leaves[0], make_tuple_of(payloads)}, site_of(call));
+  return {keys.extents, keys.size, array_results(node, joined(keys.leaves, payloads))};
+}
+
+ArrayTerm in_order(const ArrayTerm& v, const ArrayTerm& order, const Call& call) {
+  return generate_flat(shape_of(v), [&](const Term& i) { return read_flat(v, read_flat(order, i)[0]); }, call);
+}
+
+/// Whether the elements on either side of the gap before position `gap` are in different runs.
+Term divides_runs(const ArrayTerm& v, const Term& at_end, const Term& gap) {
+  return either(at_end, boolean(true), compare(Op::not_equal, read_flat(v, gap - 1), read_flat(v, gap)));
+}
+
+}  // namespace
+
+ArrayTerm argsort(const ArrayTerm& v, const Call& call) {
+  ArrayTerm order = generate_flat(shape_of(v), [](const Term& i) { return Terms{i}; }, call);
+  // Stable sorts from the last leaf to the first give lexicographic order.
+  for (std::size_t k = v.leaves.size(); k-- != 0;) {
+    const ArrayTerm keys = project(v, k, 1);
+    order = project(sort_node(k + 1 == v.leaves.size() ? keys : in_order(keys, order, call), order.leaves, call), 1, 1);
+  }
+  return order;
+}
+
+ArrayTerm sort_by(const ArrayTerm& v, const ArrayTerm& keys, const Call& call) {
+  // Every pass of the sort moves the payloads, so more than these are cheaper to fetch once at the end.
+  constexpr std::size_t most_payloads = 4;
+  if (keys.leaves.size() != 1 || v.leaves.size() > most_payloads) return in_order(v, argsort(keys, call), call);
+  return project(sort_node(keys, v.leaves, call), 1, v.leaves.size());
+}
+
+ArrayTerm sort(const ArrayTerm& v, const Call& call) {
+  return v.leaves.size() == 1 ? sort_node(v, {}, call) : sort_by(v, v, call);
+}
+
+ArrayTerm unique(const ArrayTerm& v, const Call& call) {
+  return filter_node(
+      v.size, [&](const Term& i) { return joined({divides_runs(v, is_zero(i), i)}, read_flat(v, i)); }, call);
+}
+
+ArrayTerms fold_by_key(const ArrayTerm& keys, const ArrayTerm& v, BinaryFunction op, const Call& call) {
+  // A scan from the right leaves each total beside its first key, and needs no count of the runs on the host.
+  const ArrayTerm shape = common_shape({&keys, &v}, call);
+  const auto element = [&](const Term& i) {
+    return joined({divides_runs(keys, same(i + 1, shape.size), i + 1)}, read_flat(v, i));
+  };
+  const ArrayTerm totals = scan_node(shape, 0, element, op, true, call).inclusive;
+  const auto first_of_run = [&](const Term& i) {
+    return joined(joined({divides_runs(keys, is_zero(i), i)}, read_flat(keys, i)), read_flat(totals, i));
+  };
+  const ArrayTerm both = filter_node(shape.size, first_of_run, call);
+  return {project(both, 0, keys.leaves.size()), project(both, keys.leaves.size(), v.leaves.size())};
+}
+
+Term search_sorted(const ArrayTerm& v, Leaves wanted) {
+  const auto halve = [&](Leaves range) {
+    const Term middle = range[0] + binary(Op::shift_right, range[1] - range[0], integer(1));
+    return select(precedes(read_flat(v, middle), wanted, NaNs::last), Terms{middle + 1, range[1]},
+                  Terms{range[0], middle});
+  };
+  return while_loop(Terms{integer(0), v.size}, [](Leaves range) { return below(range[0], range[1]); }, halve)[0];
+}
+
+}  // namespace accel::detail::untyped
