@@ -28,7 +28,6 @@ endfunction()
 add_executable(accel-nofib support/main.cpp support/process.cpp)
 accel_configure_tests(accel-nofib)
 set_target_properties(accel-nofib PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-target_link_options(accel-nofib PRIVATE LINKER:--warn-unresolved-symbols)
 
 # accel_add_test_part(NAME HEADER FILE...) links the files into accel-nofib as accel_nofib_NAME, with HEADER precompiled.
 function(accel_add_test_part name header)
