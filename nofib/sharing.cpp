@@ -21,9 +21,9 @@ TEST_CASE("a scalar shared by a condition and both its branches, at many levels"
     return x;
   });
   expect_values(walked, mapped(values, [&](uint32_t x) {
-    for (int level = 0; level < 40; ++level) x = table.at(x % 2 == 0 ? x : 63 - x);
-    return x;
-  }));
+                  for (int level = 0; level < 40; ++level) x = table.at(x % 2 == 0 ? x : 63 - x);
+                  return x;
+                }));
 }
 
 TEST_CASE("an array read at two places at each of many levels", "[sharing]") {
@@ -40,7 +40,7 @@ TEST_CASE("two arrays that each feed both of the next level", "[sharing]") {
   auto a = iota(2);
   auto b = iota(2) + 1;
   for (int level = 0; level < 80; ++level) std::tie(a, b) = std::tuple{b, a + b};
-  expect_values<Int>(a, {23416728348467685, 37889062373143906});
+  expect_values<Int>(a, {23416728348467685, 61305790721611591});
 }
 
 TEST_CASE("a value shared by a loop's start, test and body, and by what follows", "[sharing]") {
@@ -51,12 +51,18 @@ TEST_CASE("a value shared by a loop's start, test and body, and by what follows"
   });
   expect_values<int>(looped, {15, 78, 6});
   const auto running = scan(v, _1 + _2);
-  expect_values<int>(while_loop(running, [&](auto a) { return a(0) < running(2); }, [&](auto a) { return a + running; }) - running, {6, 21, 24});
+  expect_values<int>(while_loop(
+                         running, [&](auto a) { return a(0) < running(2); }, [&](auto a) { return a + running; }) -
+                         running,
+                     {6, 21, 24});
 }
 
 TEST_CASE("one function applied twice keeps its two arguments apart", "[sharing]") {
   const auto below = [](auto n, auto f) { return sum(generate(n, f))(); };
-  expect_values<Int>(generate(5, [&](auto i) { return below(i, [&](auto j) { return below(i, [&](auto k) { return j * 10 + k; }); }); }), {0, 0, 22, 99, 264});
+  expect_values<Int>(
+      generate(5,
+               [&](auto i) { return below(i, [&](auto j) { return below(i, [&](auto k) { return j * 10 + k; }); }); }),
+      {0, 0, 22, 99, 264});
 }
 
 TEST_CASE("an array may be returned several times, and so may an input", "[sharing]") {
