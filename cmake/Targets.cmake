@@ -18,6 +18,10 @@ function(accel_configure_target target)
                                            $<$<BOOL:${ACCEL_WARNINGS_AS_ERRORS}>:-Werror>)
   # The time goes into kernels, so -O3 would only lengthen the build. A parent project may name no build type.
   target_compile_options(${target} PRIVATE $<$<OR:$<CONFIG:Release>,$<CONFIG:>>:-O2 -Wno-error=invalid-pch>)
+  if(ACCEL_UNITY_GROUP_SIZE GREATER 1)
+    # g++ takes each file of a group for a header, and so objects to its anonymous namespace.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  endif()
 endfunction()
 
 # accel_add_sources(TARGET FILE...) adds files of one folder to a target, in unity groups of equal size.
