@@ -1,6 +1,8 @@
 // The steps that queue work.
 #include "runtime/executor.hpp"
 
+#include <utility>
+
 #include "runtime/array_data.hpp"
 
 namespace accel::runtime {

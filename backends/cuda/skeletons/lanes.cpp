@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
 
 #include "codegen/scalar.hpp"
 
@@ -136,9 +137,9 @@ Lanes::Fact Lanes::product(const Fact& left, const Fact& right) const {
   }
   for (const Fact* factor : {&right, &left}) {
     if (!can_be_zero(factor->residue)) continue;
-    Residue zero{{}, factor->residue->needs};
-    zero.needs.push_back(factor->residue->form);
-    return {Stride::uniform, std::move(zero)};
+    Residue zero = *factor->residue;
+    zero.needs.push_back(std::exchange(zero.form, Form()));
+    return {Stride::uniform, zero};
   }
   return {Stride::uniform};
 }
