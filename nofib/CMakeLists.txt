@@ -51,12 +51,30 @@ if(unit_sources)
   endif()
 endif()
 
+set(environment ACCEL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+
+find_library(ACCEL_NVRTC nvrtc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES lib64 lib)
+if(ACCEL_NVRTC)
+  list(APPEND environment ACCEL_EMULATOR_NVRTC=1)
+else()
+  message(STATUS "accel: no NVRTC, so the emulator's tests do not compile their kernels for a GPU as well")
+endif()
+
+# Few machines have a locale with a decimal comma installed, but most have the makings of one.
+set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
+if(EXISTS /usr/share/i18n/locales/de_DE)
+  add_custom_command(OUTPUT ${locales}/de_DE/LC_NUMERIC
+                     COMMAND ${CMAKE_COMMAND} -E make_directory ${locales}
+                     COMMAND localedef -i de_DE -f ISO-8859-15 ${locales}/de_DE VERBATIM)
+  add_custom_target(accel_nofib_locales ALL DEPENDS ${locales}/de_DE/LC_NUMERIC)
+  list(APPEND environment LOCPATH=${locales})
+endif()
+
 function(accel_add_nofib_test name)
   foreach(shard RANGE 1 ${ACCEL_NOFIB_SHARDS})
     add_test(NAME nofib.${name}.${shard}
              COMMAND accel-nofib ${ARGN} --shard ${shard}/${ACCEL_NOFIB_SHARDS} --durations yes)
-    set_tests_properties(nofib.${name}.${shard} PROPERTIES LABELS ${name} TIMEOUT 1500
-                         ENVIRONMENT ACCEL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+    set_tests_properties(nofib.${name}.${shard} PROPERTIES LABELS ${name} TIMEOUT 1500 ENVIRONMENT "${environment}")
     if(NOT name IN_LIST ACCEL_NOFIB_REQUIRED)
       set_tests_properties(nofib.${name}.${shard} PROPERTIES SKIP_RETURN_CODE 77)
     endif()

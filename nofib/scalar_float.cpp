@@ -116,7 +116,7 @@ TEST_CASE("fast_math stays close", "[prelude][scalar]") {
 class DecimalComma {
  public:
   DecimalComma() : before_(std::locale::global(std::locale(std::locale::classic(), new Punctuation))) {
-    for (const char* name : {"de_DE.UTF-8", "fr_FR.UTF-8"}) {
+    for (const char* name : {"de_DE", "de_DE.UTF-8", "fr_FR.UTF-8"}) {
       if (std::setlocale(LC_NUMERIC, name) != nullptr) break;
     }
   }
