@@ -11,6 +11,20 @@ namespace accel::cpu {
 
 constexpr i64 pack_slack = 16;
 
+/// For each mask of the lanes to keep, the 32-bit words that they hold, one in each byte.
+template <int lanes>
+struct PackOrders {
+  u64 by_mask[1 << lanes]{};
+
+  constexpr PackOrders() {
+    for (int mask = 0; mask < 1 << lanes; ++mask) {
+      for (int word = 7; word >= 0; --word) {
+        if ((mask >> (word * lanes / 8) & 1) != 0) by_mask[mask] = by_mask[mask] << 8 | word;
+      }
+    }
+  }
+};
+
 /// May write `pack_slack` elements past the survivors. Gives their count.
 template <class T>
 ACCEL_OUTLINED i64 pack(T* to, const T* from, const bool* keep, i64 n) {
@@ -32,7 +46,26 @@ ACCEL_OUTLINED i64 pack(T* to, const T* from, const bool* keep, i64 n) {
       count += __builtin_popcount(mask);
     }
   }
+#elif defined(__AVX2__)
+  if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
+    using Words = i32 __attribute__((vector_size(32)));
+    using Bytes = u8 __attribute__((vector_size(8)));
+    constexpr int lanes = 32 / sizeof(T);
+    static constexpr PackOrders<lanes> orders;
+    for (; i + lanes <= n; i += lanes) {
+      Words values;
+      u64 flags = 0;
+      __builtin_memcpy(&values, from + i, sizeof values);
+      __builtin_memcpy(&flags, keep + i, lanes);
+      // The product gathers the lowest bit of each byte in its top byte.
+      const u64 mask = flags * 0x0102040810204080ULL >> 56;
+      values = __builtin_ia32_permvarsi256(values, __builtin_convertvector(Bytes(orders.by_mask[mask]), Words));
+      __builtin_memcpy(to + count, &values, sizeof values);
+      count += __builtin_popcountll(mask);
+    }
+  }
 #endif
+  ACCEL_SCALAR
   for (; i < n; ++i) {
     to[count] = from[i];
     count += keep[i] ? 1 : 0;

@@ -1,8 +1,9 @@
 // The fold and row skeletons, which work on a block of rows at a time.
 //
 // A stage S has Element, combine, totals(), and elements(row, position, fresh, so_far, n, out), which gives the
-// elements if `fresh` and else combines `so_far` with them. K has rows(), length(), outputs(), values(first, n, out),
-// each_stage(visit), and the totals of all stages for the block as `known`, from `first_row` on.
+// elements if `fresh` and else combines `so_far` with them. K has rows(), length(), outputs(), values(row, n, out) or
+// with writes_positions values(row, position, n, out), and the totals of all stages for the block as `known`, from
+// `first_row` on.
 #pragma once
 
 #include "output.hpp"
@@ -100,25 +101,36 @@ ACCEL_FN void for_each_block(const K& k, i64 block, i64 cost_of_row, const Find&
       const i64 first = b * block, count = min(block, rows - first);
       mine.first_row = first;
       find_totals(mine, first, count);
-      output.template write<K::tile>(first * width, (first + count) * width, false,
-                                     [&](i64 at, i64 n, const auto& out) { mine.values(at, n, out); });
+      output.template write<K::tile>(first * width, (first + count) * width, false, [&](i64 at, i64 n, const auto& out) {
+        if constexpr (K::writes_positions) {
+          for (i64 done = 0, row = at / width, position = at % width; done < n; ++row, position = 0) {
+            const i64 some = min(n - done, width - position);
+            mine.values(row, position, some, out.from(done));
+            done += some;
+          }
+        } else {
+          mine.values(at, n, out);
+        }
+      });
     }
   });
 }
 
-template <class K>
+template <class... Stages, class K>
 ACCEL_FN void run_rows(const K& k) {
   const i64 length = k.length();
   for_each_block(k, rows_in_block<K>(k.rows(), length), (length + 1) * K::cost, [&](const K& mine, i64 first, i64 n) {
-    mine.each_stage([&](const auto& stage) { fold_rows(stage, first, n, 0, length, stage.totals()); });
+    (fold_rows(Stages{mine}, first, n, 0, length, Stages{mine}.totals()), ...);
   });
 }
 
 /// Where rows are few, each is cut into pieces for the threads to share. The cuts depend on the extents alone.
-template <class K, class S>
-ACCEL_FN void run_fold(const K& k, const S& s) {
+template <class S, class K>
+ACCEL_FN void run_fold(const K& k) {
+  const S s{k};
   constexpr i64 enough_tasks = 256;
   const i64 rows = k.rows(), length = k.length();
+  if (rows == 0) return;
   const i64 block = rows_in_block<K>(rows, length), blocks = divide_up(rows, block);
   const i64 spans = divide_up(length, span_of<K>);
   const i64 piece = max(divide_up(spans, max(enough_tasks / blocks, i64(1))), i64(1)) * span_of<K>;

@@ -6,6 +6,7 @@
 
 /// Before a loop whose rounds are independent.
 #define ACCEL_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#define ACCEL_SCALAR _Pragma("clang loop vectorize(disable)")
 #define ACCEL_OUTLINED __attribute__((noinline))
 /// For code that runs once, after a fault, and should cost the compiler no time.
 #define ACCEL_RARELY_RUN __attribute__((noinline, optnone, cold))
@@ -84,12 +85,15 @@ struct FaultReporter {
     finished = finished || __atomic_load_n(&host.failed, __ATOMIC_RELAXED) != 0;
     return finished;
   }
+
+  /// Arithmetic that is fused differently may not meet the fault again. It is then reported with no values.
+  ACCEL_FN void insist(const FaultFlag& noted) { raise(true, noted.site - 1); }
 };
 
 /// For how many steps from `p` its row of `m` columns stays the same.
 ACCEL_FN i64 rest_of_row(i64 p, i64 m, i64 column, i64 most) {
-  if (m <= 0) return most;
-  return i64(min(p < 0 ? 0 - u64(p) : u64(m - column), u64(most)));
+  if (p < 0) most = i64(min(0 - u64(p), u64(most)));
+  return m > 0 && u64(column) < u64(m) ? min(m - column, most) : most;
 }
 
 }  // namespace accel::cpu

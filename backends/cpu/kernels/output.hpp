@@ -67,4 +67,10 @@ ACCEL_FN void write_all(const K& k, i64 size, bool in_place, const Fill& fill) {
   });
 }
 
+/// The map skeleton. K has size(), outputs(), in_place() and values(first, n, out).
+template <class K>
+ACCEL_FN void run_map(const K& k) {
+  write_all(k, k.size(), k.in_place(), [&](i64 first, i64 n, const auto& out) { k.values(first, n, out); });
+}
+
 }  // namespace accel::cpu

@@ -19,7 +19,8 @@ class ScanPass {
 
   ACCEL_FN explicit ScanPass(const K& k) : k_(k), output_(k.outputs(), k.size()) {}
 
-  ACCEL_FN Total combine(const Total& earlier, const Total& later) const { return k_.combine(earlier, later); }
+  /// One copy of this code, so that it rounds alike however the chunks are shared.
+  ACCEL_OUTLINED Total combine(const Total& earlier, const Total& later) const { return k_.combine(earlier, later); }
 
   ACCEL_OUTLINED Total load(i64 line, i64 first, i64 n) {
     k_.elements(lowest_index(line, first, n), n, tree_.elements());

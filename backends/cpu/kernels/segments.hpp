@@ -18,7 +18,8 @@ class SegmentPass {
 
   ACCEL_FN explicit SegmentPass(const K& k) : k_(k), offsets_(k.offsets()), output_(k.outputs(), k.segments()) {}
 
-  ACCEL_FN Total combine(const Total& left, const Total& right) const { return k_.combine(left, right); }
+  /// One copy of this code, so that it rounds alike however the chunks are shared.
+  ACCEL_OUTLINED Total combine(const Total& left, const Total& right) const { return k_.combine(left, right); }
 
   ACCEL_OUTLINED Total load(i64, i64 first, i64 n) {
     const auto elements = tree_.elements();

@@ -23,7 +23,7 @@ ACCEL_OUTLINED i64 pair_up(const K& k, const Columns& source, i64 n, const Colum
 template <class K, class Columns>
 ACCEL_FN typename K::Element fold_in_turn(const K& k, const Columns& elements, i64 n) {
   auto total = elements.get(0);
-#pragma clang loop vectorize(disable)
+  ACCEL_SCALAR
   for (i64 i = 1; i < n; ++i) total = k.combine(total, elements.get(i));
   return total;
 }

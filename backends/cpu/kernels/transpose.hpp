@@ -1,17 +1,12 @@
-// The map skeleton.
+// A map whose reads run down the columns of its output, made square by square.
 //
-// K has size(), outputs(), in_place(), and values(first, n, out). To read across rows it also has width(), and
-// fetch(first_row, column, n, out), which makes those reads down one column; `values` then takes them after `first`.
+// K has size(), width(), outputs(), fetch(row, column, n, out), which makes those reads down one column, and
+// values(row, column, fetched, n, out) along one row.
 #pragma once
 
 #include "output.hpp"
 
 namespace accel::cpu {
-
-template <class K>
-ACCEL_FN void run_map(const K& k) {
-  write_all(k, k.size(), k.in_place(), [&](i64 first, i64 n, const auto& out) { k.values(first, n, out); });
-}
 
 /// Transposes 16 x 16 elements of two squares of `side`: interleaving the halves four times does it.
 template <i64 side, class Word>
@@ -75,9 +70,8 @@ ACCEL_FN void run_transposing_map(const K& k) {
       for (i64 c = 0; c < columns; ++c) k.fetch(top, left + c, rows, by_columns.columns().from(c * side));
       by_rows.columns().each(by_columns.columns(), [](auto* to, auto* from) { transpose<side>(to, from); });
       for (i64 r = 0; r < rows; ++r) {
-        const i64 first = (top + r) * width + left;
-        k.values(first, by_rows.columns().from(r * side), columns, results.columns());
-        output.put(first, results.columns(), columns);
+        k.values(top + r, left, by_rows.columns().from(r * side), columns, results.columns());
+        output.put((top + r) * width + left, results.columns(), columns);
       }
     }
   });

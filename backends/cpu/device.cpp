@@ -1,0 +1,108 @@
+// All work is done before the call that asks for it returns, with the caller as one of the threads, so there is no queue.
+#include "cpu/device.hpp"
+
+#include <array>
+#include <cstring>
+#include <map>
+#include <mutex>
+
+#include "codegen/parameters.hpp"
+#include "cpu/compiler.hpp"
+#include "cpu/execution.hpp"
+#include "cpu/fft.hpp"
+#include "cpu/matmul.hpp"
+#include "cpu/skeletons/generator.hpp"
+
+namespace accel::cpu {
+namespace {
+
+class CpuRoutine final : public runtime::Routine {
+ public:
+  CpuRoutine(std::shared_ptr<const ir::Kernel> kernel, int threads, runtime::Counters& counters)
+      : kernel_(std::move(kernel)),
+        parameters_(*kernel_),
+        generator_(make_generator(*kernel_, threads)),
+        counters_(counters) {}
+
+  [[nodiscard]] std::string source() const override { return generator_.source(0); }
+  void warm_up(std::span<const ir::Bits> scalars) const override { code(scalars); }
+
+  void launch(Execution& execution, const runtime::Launch& launch) const {
+    std::vector<std::byte> packed(parameters_.bytes());
+    parameters_.pack(launch.scalars, launch.inputs, launch.outputs, packed.data());
+    execution.call(code(launch.scalars), packed.data(), launch.tag);
+  }
+
+ private:
+  const Code& code(std::span<const ir::Bits> scalars) const {
+    const int variant = generator_.choose(scalars);
+    std::unique_lock lock(mutex_);
+    if (const auto known = variants_.find(variant); known != variants_.end()) return *known->second;
+    lock.unlock();
+    auto made = code_for(generator_.source(variant), counters_);
+    lock.lock();
+    return *variants_.emplace(variant, std::move(made)).first->second;
+  }
+
+  std::shared_ptr<const ir::Kernel> kernel_;
+  codegen::Parameters parameters_;
+  Generator generator_;
+  runtime::Counters& counters_;
+  mutable std::mutex mutex_;
+  mutable std::map<int, std::shared_ptr<const Code>> variants_;
+};
+
+class CpuRun final : public runtime::Run {
+ public:
+  CpuRun(const Team& team, runtime::Allocator scratch, Matmul& matmul, runtime::Counters& counters)
+      : team_(team), scratch_(scratch), execution_(team, std::move(scratch)), matmul_(matmul), counters_(counters) {}
+
+  void launch(const runtime::Routine& routine, const runtime::Launch& launch) override {
+    ++counters_.kernels_launched;
+    static_cast<const CpuRoutine&>(routine).launch(execution_, launch);
+  }
+  void fft(const runtime::FftCall& call) override { run_fft(call, team_, scratch_, Libraries::where_installed); }
+  void matmul(const runtime::MatmulCall& call) override { matmul_.run(call, execution_, Libraries::where_installed); }
+
+  void mark() override {}
+  bool ready() override { return true; }
+  std::optional<runtime::FaultRecord> wait() override { return execution_.fault(); }
+
+ private:
+  Team team_;
+  runtime::Allocator scratch_;
+  Execution execution_;
+  Matmul& matmul_;
+  runtime::Counters& counters_;
+};
+
+class CpuDevice final : public runtime::Device {
+ public:
+  explicit CpuDevice(const Team& team) : team_(team), matmul_(counters()) {}
+
+  [[nodiscard]] bool uses_host_memory() const override { return true; }
+  runtime::BufferPtr allocate(std::size_t bytes) override { return runtime::allocate_host(bytes); }
+  void upload(void* destination, const void* source, std::size_t bytes) override {
+    if (bytes != 0) std::memmove(destination, source, bytes);
+  }
+  void download(void* destination, const void* source, std::size_t bytes) override {
+    upload(destination, source, bytes);
+  }
+
+  std::shared_ptr<const runtime::Routine> prepare(std::shared_ptr<const ir::Kernel> kernel) override {
+    return std::make_shared<CpuRoutine>(std::move(kernel), team_.size(), counters());
+  }
+  std::unique_ptr<runtime::Run> begin(runtime::Allocator scratch, bool /*can_fault*/) override {
+    return std::make_unique<CpuRun>(team_, std::move(scratch), matmul_, counters());
+  }
+
+ private:
+  Team team_;
+  Matmul matmul_;
+};
+
+}  // namespace
+
+std::shared_ptr<runtime::Device> make_device(const Team& team) { return std::make_shared<CpuDevice>(team); }
+
+}  // namespace accel::cpu

@@ -1,0 +1,102 @@
+// A blocked matrix product. Each block of terms is summed apart, which keeps long sums accurate.
+#pragma once
+
+#include "launch.hpp"
+
+struct Parameters {
+  const void *a, *b;
+  void* output;
+  i64 batch, m, n, k;
+};
+
+namespace accel::cpu {
+
+/// The type that sums are kept in.
+template <class T>
+ACCEL_FN auto to_sum(T x) {
+  if constexpr (sizeof(T) == 2) {
+    return ops::widen(x);
+  } else {
+    return x;
+  }
+}
+
+template <class T, class Sum>
+ACCEL_FN T from_sum(Sum sum) {
+  if constexpr (__is_same(T, f16)) {
+    return ops::to_f16(sum);
+  } else if constexpr (__is_same(T, bf16)) {
+    return ops::to_bf16(sum);
+  } else {
+    return sum;
+  }
+}
+
+template <class Complex>
+  requires(__is_class(Complex))
+ACCEL_FN Complex operator+(Complex x, Complex y) {
+  return {x.re + y.re, x.im + y.im};
+}
+
+template <class Complex>
+  requires(__is_class(Complex))
+ACCEL_FN Complex operator*(Complex x, Complex y) {
+  return {x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re};
+}
+
+template <class T>
+struct ProductBlock {
+  using Sum = decltype(to_sum(T()));
+  static constexpr i64 height = 32, depth = 64, width = 512 / sizeof(Sum);
+
+  /// `a`, `b` and `output` point to the block's corners.
+  ACCEL_OUTLINED static void multiply(const T* a, const T* b, T* output, i64 rows, i64 columns, i64 n, i64 k) {
+    Sum totals[height][width], panel[depth][width];
+    for (i64 r = 0; r < rows; ++r) __builtin_memset(totals[r], 0, columns * sizeof(Sum));
+    for (i64 first = 0; first < k; first += depth) {
+      const i64 terms = min(depth, k - first);
+      for (i64 t = 0; t < terms; ++t) {
+        for (i64 c = 0; c < columns; ++c) panel[t][c] = to_sum(b[(first + t) * n + c]);
+      }
+      for (i64 r = 0; r < rows; ++r) add_row(totals[r], a + r * k + first, panel, terms, columns);
+    }
+    for (i64 r = 0; r < rows; ++r) {
+      for (i64 c = 0; c < columns; ++c) output[r * n + c] = from_sum<T>(totals[r][c]);
+    }
+  }
+
+  ACCEL_FN static void add_row(Sum* totals, const T* factors, const Sum (*panel)[width], i64 terms, i64 columns) {
+    Sum part[width];
+    __builtin_memset(part, 0, columns * sizeof(Sum));
+    i64 t = 0;
+    for (; t + 4 <= terms; t += 4) {
+      const Sum w = to_sum(factors[t]), x = to_sum(factors[t + 1]), y = to_sum(factors[t + 2]), z = to_sum(factors[t + 3]);
+      for (i64 c = 0; c < columns; ++c) {
+        part[c] = part[c] + w * panel[t][c] + x * panel[t + 1][c] + y * panel[t + 2][c] + z * panel[t + 3][c];
+      }
+    }
+    for (; t < terms; ++t) {
+      for (i64 c = 0; c < columns; ++c) part[c] = part[c] + to_sum(factors[t]) * panel[t][c];
+    }
+    for (i64 c = 0; c < columns; ++c) totals[c] = totals[c] + part[c];
+  }
+};
+
+template <class T>
+ACCEL_FN void run_matmul(const Launch& launch) {
+  using Block = ProductBlock<T>;
+  const Parameters& p = launch.parameters;
+  const i64 down = divide_up(p.m, Block::height), across = divide_up(p.n, Block::width);
+  const i64 cost = min(p.m, Block::height) * min(p.n, Block::width) * (p.k + 1);
+  launch.parallel(p.batch * down * across, cost, [&](i64 begin, i64 end) {
+    for (i64 task = begin; task < end; ++task) {
+      const i64 item = task / (down * across), top = task / across % down * Block::height;
+      const i64 left = task % across * Block::width, row = item * p.m + top;
+      Block::multiply(static_cast<const T*>(p.a) + row * p.k, static_cast<const T*>(p.b) + item * p.k * p.n + left,
+                      static_cast<T*>(p.output) + row * p.n + left, min(Block::height, p.m - top),
+                      min(Block::width, p.n - left), p.n, p.k);
+    }
+  });
+}
+
+}  // namespace accel::cpu

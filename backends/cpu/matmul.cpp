@@ -1,0 +1,80 @@
+// CBLAS has no 16-bit floats, takes extents as `int`, and is slow to call for each of a batch of small matrices.
+#include "cpu/matmul.hpp"
+
+#include <algorithm>
+#include <array>
+#include <climits>
+
+#include "codegen/scalar.hpp"
+#include "cpu/compiler.hpp"
+#include "cpu/skeletons/source.hpp"
+
+namespace accel::cpu {
+namespace {
+
+constexpr int row_major = 101, not_transposed = 111;
+
+/// `Factor` is the real type, or a pointer to a complex number.
+template <class Factor>
+bool call_gemm(const char* name, Factor one, Factor zero, const runtime::MatmulCall& call) {
+  using Gemm = void(int, int, int, int, int, int, Factor, const void*, int, const void*, int, Factor, void*, int);
+  static Gemm* const gemm = [&] {
+    Gemm* found = nullptr;
+    find_function(found, {"libopenblas.so.0", "libblis.so.4", "libcblas.so.3", "libblas.so.3"}, name);
+    return found;
+  }();
+  if (gemm == nullptr) return false;
+  const auto m = static_cast<int>(call.m), n = static_cast<int>(call.n), k = static_cast<int>(call.k);
+  for (Int item = 0; item < call.batch; ++item) {
+    const Int bytes = item * static_cast<Int>(size_of(call.type));
+    gemm(row_major, not_transposed, not_transposed, m, n, k, one, static_cast<const char*>(call.a) + bytes * m * k, k,
+         static_cast<const char*>(call.b) + bytes * k * n, n, zero, static_cast<char*>(call.output) + bytes * m * n, n);
+  }
+  return true;
+}
+
+template <class Real>
+bool call_complex_gemm(const char* name, const runtime::MatmulCall& call) {
+  const std::array<Real, 2> one{1, 0}, zero{0, 0};
+  return call_gemm(name, one.data(), zero.data(), call);
+}
+
+bool multiply_by_cblas(const runtime::MatmulCall& call) {
+  constexpr double least_products = 32 * 32 * 32;
+  const double products = static_cast<double>(call.m * call.n) * static_cast<double>(call.k);
+  if (products < least_products || std::max({call.m, call.n, call.k}) > INT_MAX) return false;
+  switch (call.type) {
+    case ir::Type::f32: return call_gemm("cblas_sgemm", 1.0F, 0.0F, call);
+    case ir::Type::f64: return call_gemm("cblas_dgemm", 1.0, 0.0, call);
+    case ir::Type::c64: return call_complex_gemm<float>("cblas_cgemm", call);
+    case ir::Type::c128: return call_complex_gemm<double>("cblas_zgemm", call);
+    default: return false;
+  }
+}
+
+}  // namespace
+
+const Code& Matmul::kernel_for(ir::Type type) {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<const Code>& code = kernels_[type];
+  if (!code) {
+    constexpr const char* algorithm =
+#include "embedded/cpu_matmul.inc"
+        ;
+    code = code_for(whole_source(algorithm, "", cat("run_matmul<", codegen::type_name(type), ">(launch);")), counters_);
+  }
+  return *code;
+}
+
+void Matmul::run(const runtime::MatmulCall& call, Execution& execution, Libraries libraries) {
+  if (libraries == Libraries::where_installed && multiply_by_cblas(call)) return;
+  // As kernels/matmul.hpp declares it.
+  const struct {
+    const void *a, *b;
+    void* output;
+    Int batch, m, n, k;
+  } parameters{call.a, call.b, call.output, call.batch, call.m, call.n, call.k};
+  execution.call(kernel_for(call.type), &parameters, 0);
+}
+
+}  // namespace accel::cpu

@@ -1,0 +1,27 @@
+// Matrix products: by CBLAS where it is installed and suits them, else by a kernel of our own.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "cpu/execution.hpp"
+#include "cpu/libraries.hpp"
+
+namespace accel::cpu {
+
+/// Thread-safe.
+class Matmul {
+ public:
+  explicit Matmul(runtime::Counters& counters) : counters_(counters) {}
+
+  void run(const runtime::MatmulCall& call, Execution& execution, Libraries libraries);
+
+ private:
+  const Code& kernel_for(ir::Type type);
+
+  runtime::Counters& counters_;
+  std::mutex mutex_;
+  std::map<ir::Type, std::shared_ptr<const Code>> kernels_;
+};
+
+}  // namespace accel::cpu

@@ -1,0 +1,23 @@
+// The plugin's functions, each in the one file that includes its library's headers.
+#pragma once
+
+#include <vector>
+
+#include "cpu/plugin.hpp"
+
+namespace accel::cpu::plugin {
+
+/// Makes LLVM ready for this machine, once.
+void start_llvm();
+/// The processor and the version of LLVM.
+std::string describe_host();
+/// Whether loaded code can call glibc's vector maths.
+bool has_vector_maths();
+
+std::string run_clang(const std::string& source, const std::vector<std::string>& options);
+std::unique_ptr<Code> load_object(std::string_view object);
+
+int count_cores();
+std::unique_ptr<Threads> make_arena(int count);
+
+}  // namespace accel::cpu::plugin

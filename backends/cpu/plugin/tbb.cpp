@@ -1,0 +1,39 @@
+// Threads from a TBB arena, which shares the machine with the application's own use of TBB.
+#include <tbb/info.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+
+#include "cpu/plugin/parts.hpp"
+
+namespace accel::cpu::plugin {
+namespace {
+
+class Arena final : public Threads {
+ public:
+  explicit Arena(int count) : arena_(std::min(count, count_cores())) {}
+
+  void parallel(long long count, long long grain, Host::Body body, const void* closure) override {
+    using Range = tbb::blocked_range<long long>;
+    using Context = tbb::task_group_context;
+    // Isolated, so that cancelling the caller's tasks skips none of ours; and all threads round as the caller does.
+    Context context(Context::isolated, Context::fp_settings);
+    arena_.execute([&] {
+      tbb::parallel_for(
+          Range(0, count, static_cast<std::size_t>(grain)),
+          [&](const Range& range) { body(closure, range.begin(), range.end()); }, context);
+    });
+  }
+
+ private:
+  tbb::task_arena arena_;
+};
+
+}  // namespace
+
+int count_cores() { return tbb::info::default_concurrency(); }
+
+std::unique_ptr<Threads> make_arena(int count) { return std::make_unique<Arena>(count); }
+
+}  // namespace accel::cpu::plugin

@@ -1,0 +1,138 @@
+// The skeletons that pass a running total from chunk to chunk: the scan, the segmented fold and the filter.
+#include "cpu/skeletons/generator.hpp"
+#include "cpu/skeletons/source.hpp"
+
+namespace accel::cpu {
+namespace {
+
+using ir::Id;
+using ir::Ids;
+using ir::Op;
+
+enum ScanLanes : std::uint8_t { along_lines, across_lines, over_short_lines };
+
+/// An operator on elements with a first leaf more, an i32 that is not 0 if a run starts within them.
+ir::Combiner restarting(ir::Builder& b, ir::Combiner combiner) {
+  const Id binder = b.binder();
+  const Id left = b.parameter(binder, ir::Type::i32, 0), right = b.parameter(binder, ir::Type::i32, 1);
+  const Id continues = b.compare(Op::equal, right, b.zero(ir::Type::i32));
+  for (std::size_t k = 0; k < combiner.results.size(); ++k) {
+    combiner.results[k] = b.select(continues, combiner.results[k], combiner.right[k]);
+  }
+  combiner.left.insert(combiner.left.begin(), left);
+  combiner.right.insert(combiner.right.begin(), right);
+  combiner.results.insert(combiner.results.begin(), b.binary(Op::bit_or, left, right));
+  return combiner;
+}
+
+/// Adds `Element` and all that makes and combines it. `restart` may be `no_id`.
+void write_elements(Source& source, Sweep elements, Id restart, ir::Combiner combiner) {
+  if (restart != ir::no_id) {
+    elements.values.insert(elements.values.begin(), source.builder().make(Op::cast, ir::Type::i32, {restart}));
+    combiner = restarting(source.builder(), std::move(combiner));
+  }
+  const Types element = types_of(source.graph(), elements.values);
+  source.record("Element", element);
+  source.constant("chunk", elements_in(16384, element, 4096));
+  source.cost(elements.values);
+  elements.name = "elements";
+  elements.record = "Element";
+  source.sweep(elements);
+  source.combine("Element", combiner);
+}
+
+std::string scan_source(const ir::Kernel& kernel, const ir::ScanKernel& scan, ScanLanes lanes) {
+  Source source(kernel);
+  ir::Builder& b = source.builder();
+  const bool strided = scan.stride != ir::no_id && lanes == along_lines;
+  source.flag("from_right", scan.from_right);
+  source.flag("strided", strided);
+  source.extent("size", scan.size.actual);
+  source.extent("length", scan.length == ir::no_id || lanes == over_short_lines ? scan.size.actual : scan.length);
+  source.extent("stride", scan.stride == ir::no_id ? b.integer(1) : scan.stride);
+
+  Id restart = scan.restart;
+  if (lanes == over_short_lines) {
+    const Id start = scan.from_right ? b.binary(Op::subtract, scan.length, b.integer(1)) : b.integer(0);
+    const Id starts_line = b.compare(Op::equal, b.binary(Op::column_of, scan.index, scan.length), start);
+    restart = restart == ir::no_id ? starts_line : b.binary(Op::bit_or, restart, starts_line);
+  }
+  ir::Combiner in_scan_order = scan.combiner;
+  if (scan.from_right) std::swap(in_scan_order.left, in_scan_order.right);
+  Sweep sweep{.lane = scan.index, .values = scan.elements};
+  if (strided) {
+    sweep.setup = "const i64 step = stride();\n";
+    sweep.step = "step";
+  }
+  write_elements(source, sweep, restart, in_scan_order);
+
+  sweep.name = "values";
+  sweep.parameters = "i64 first, const Element::Columns inclusive, const Element::Columns preceding";
+  sweep.values = scan.values;
+  name_leaves(sweep.columns, scan.inclusive, "inclusive.v", "[i]", restart == ir::no_id ? 0 : 1);
+  name_leaves(sweep.columns, scan.preceding, "preceding.v", "[i]", restart == ir::no_id ? 0 : 1);
+  source.sweep(sweep);
+  return std::move(source).finish(
+#include "embedded/cpu_scan.inc"
+      , lanes == across_lines ? "run_column_scan(kernel);" : "run_scan(kernel);");
+}
+
+std::string segments_source(const ir::Kernel& kernel, const ir::SegmentKernel& fold) {
+  Source source(kernel);
+  source.extent("size", fold.size);
+  source.extent("segments", fold.segments);
+  source.member(cat("ACCEL_FN const i64* offsets() const { return parameters.in", kernel.graph[fold.offsets].imm, "; }\n"));
+  write_elements(source, {.lane = fold.reduction.position, .values = fold.reduction.elements},
+                 source.builder().boolean(false), fold.reduction.combiner);
+  Sweep values{.name = "values",
+               .parameters = "i64 first, const Element::Columns totals",
+               .lane = fold.segment,
+               .values = fold.values};
+  name_leaves(values.columns, fold.reduction.totals, "totals.v", "[i]", 1);
+  source.sweep(values);
+  return std::move(source).finish(
+#include "embedded/cpu_segments.inc"
+      , "run_segments(kernel);");
+}
+
+std::string filter_source(const ir::Kernel& kernel, const ir::FilterKernel& filter) {
+  const std::size_t leaves = filter.values.size();
+  Source source(kernel, leaves);
+  Ids element = only_where(source.builder(), filter.keep, filter.values);
+  element.insert(element.begin(), filter.keep);
+  source.record("Element", types_of(source.graph(), element));
+  source.constant("chunk", elements_in(32768, types_of(source.graph(), filter.values), 8192));
+  source.flag("has_values", leaves != 0);
+  source.cost(element);
+  source.extent("size", filter.size.actual);
+  source.member(cat("ACCEL_FN i64* count() const { return parameters.out", leaves, "; }\n",
+                    "ACCEL_FN static Result::Columns survivors(const Element::Columns& all) { return {",
+                    numbered("all.v", leaves, 1), "}; }\n"));
+  source.sweep({.name = "elements", .lane = filter.index, .values = element, .record = "Element"});
+  return std::move(source).finish(
+#include "embedded/cpu_filter.inc"
+      , "run_filter(kernel);");
+}
+
+}  // namespace
+
+Generator generator_for(const ir::Kernel& kernel, const ir::ScanKernel& scan) {
+  return {[&](int variant) { return scan_source(kernel, scan, static_cast<ScanLanes>(variant)); },
+          [&](Scalars scalars) -> int {
+            constexpr Int short_line = 64, fills_vectors = 8;
+            if (scan.length == ir::no_id) return along_lines;
+            const bool is_short = extent_at(kernel.graph, scan.length, scalars) < short_line;
+            if (scan.stride == ir::no_id) return is_short ? over_short_lines : along_lines;
+            return is_short || extent_at(kernel.graph, scan.stride, scalars) >= fills_vectors ? across_lines : along_lines;
+          }};
+}
+
+Generator generator_for(const ir::Kernel& kernel, const ir::SegmentKernel& segments) {
+  return {[&](int /*variant*/) { return segments_source(kernel, segments); }};
+}
+
+Generator generator_for(const ir::Kernel& kernel, const ir::FilterKernel& filter) {
+  return {[&](int /*variant*/) { return filter_source(kernel, filter); }};
+}
+
+}  // namespace accel::cpu

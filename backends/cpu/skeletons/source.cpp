@@ -1,0 +1,104 @@
+// Everything but the entry is in an unnamed namespace, so that Clang compiles only what is used.
+#include "cpu/skeletons/source.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <climits>
+
+#include "codegen/parameters.hpp"
+
+namespace accel::cpu {
+
+Types types_of(const ir::Graph& graph, const ir::Ids& ids) {
+  Types types;
+  for (const ir::Id id : ids) types.push_back(graph[id].type);
+  return types;
+}
+
+Int bytes_of(const Types& types) {
+  Int bytes = 0;
+  for (const ir::Type type : types) bytes += static_cast<Int>(size_of(type));
+  return std::max<Int>(bytes, 1);
+}
+
+Int elements_in(Int bytes, const Types& element, Int most) {
+  return std::clamp<Int>(static_cast<Int>(std::bit_floor(static_cast<std::uint64_t>(bytes / bytes_of(element)))), 16, most);
+}
+
+void name_leaves(codegen::Names& names, const ir::Ids& ids, std::string_view prefix, std::string_view suffix,
+                 std::size_t first) {
+  for (std::size_t k = 0; k < ids.size(); ++k) names[ids[k]] = cat(prefix, first + k, suffix);
+}
+
+std::string whole_source(std::string_view algorithms, std::string_view classes, std::string_view call) {
+  constexpr std::string_view common =
+#include "embedded/cpu_common.inc"
+      ;
+  return cat("#define ACCEL_FN inline __attribute__((always_inline))\nnamespace {\n", codegen::prelude(), common,
+             algorithms, "\n", classes, "}  // namespace\n\n",
+             "extern \"C\" void accel_run(const void* parameters, void* host) {\n  using namespace accel::cpu;\n",
+             "  const Launch launch{*static_cast<const Parameters*>(parameters), *static_cast<Host*>(host)};\n",
+             indented(call), "\n}\n");
+}
+
+Source::Source(const ir::Kernel& kernel) : Source(kernel, kernel.outputs.size()) {}
+
+Source::Source(const ir::Kernel& kernel, std::size_t results)
+    : kernel_(kernel),
+      builder_(kernel_.graph),
+      classes_(codegen::Parameters(kernel).declaration() + "\nnamespace accel::cpu {\n\nstruct Kernel : Launch {\n") {
+  const Types leaves(kernel.outputs.begin(), kernel.outputs.begin() + static_cast<std::ptrdiff_t>(results));
+  record("Result", leaves);
+  constant("tile", elements_in(8192, leaves, 1024));
+  member(cat("ACCEL_FN Result::Columns outputs() const { return {", numbered("parameters.out", results), "}; }\n"));
+}
+
+void Source::derived_class(std::string_view name) { classes_ += cat("};\n\nstruct ", name, " : Kernel {\n"); }
+
+void Source::member(std::string_view lines) { classes_ += indented(lines); }
+
+void Source::constant(std::string_view name, Int value) { member(cat("static constexpr i64 ", name, " = ", value, ";\n")); }
+
+void Source::flag(std::string_view name, bool value) {
+  member(cat("static constexpr bool ", name, value ? " = true;\n" : " = false;\n"));
+}
+
+void Source::record(std::string_view name, const Types& leaves) {
+  const std::string macro = cat("LEAVES_", records_++);
+  classes_ += cat("#define ", macro, "(X)");
+  for (std::size_t k = 0; k < leaves.size(); ++k) classes_ += cat(" X(", codegen::type_name(leaves[k]), ", v", k, ")");
+  classes_ += cat("\n  ACCEL_DEFINE_RECORD(", name, ", ", macro, ");\n");
+}
+
+void Source::extent(std::string_view name, ir::Id length) {
+  const codegen::Code code = codegen::emit(kernel_, ir::Ids{length}, {});
+  const bool loops = survey(graph(), {length}).has_loop;
+  member(cat("ACCEL_FN i64 ", name, "() const {\n  const Parameters& a = parameters;\n",
+             loops ? "  FaultFlag faults{host};\n" : "", code.statements, "  return ", code.values[0], ";\n}\n"));
+}
+
+void Source::cost(const ir::Ids& roots) { constant("cost", survey(graph(), roots).cost); }
+
+void Source::combine(std::string_view record, const ir::Combiner& combiner) {
+  constexpr Int most_inlined = 256;
+  codegen::Names names;
+  name_leaves(names, combiner.left, "left.v");
+  name_leaves(names, combiner.right, "right.v");
+  const codegen::Code code = codegen::emit(kernel_, combiner.results, names);
+  const Survey found = survey(graph(), combiner.results);
+  member(cat(found.cost > most_inlined ? "ACCEL_OUTLINED " : "ACCEL_FN ", record, " combine(const ", record,
+             " left, const ", record, " right) const {\n  const Parameters& a = parameters;\n",
+             found.has_fault || found.has_loop ? cat("  FaultReporter faults{host, ", functions_++, "};\n") : "",
+             code.statements, "  return {", comma_list(code.values), "};\n}\n"));
+}
+
+void Source::sweep(const Sweep& sweep) { member(write_sweep(kernel_, builder_, sweep, functions_++)); }
+
+void Source::last_sweep(const Sweep& sweep) { member(write_sweep(kernel_, builder_, sweep, INT_MAX)); }
+
+std::string Source::finish(std::string_view algorithms, std::string_view call) && {
+  return whole_source(algorithms, classes_ + "};\n\n}  // namespace accel::cpu\n",
+                      cat("const Kernel kernel{launch};\n", call));
+}
+
+}  // namespace accel::cpu

@@ -1,0 +1,70 @@
+// A kernel's text as it is put together: the classes that hold the user's functions for the algorithms of kernels/.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "codegen/scalar.hpp"
+#include "cpu/skeletons/sweep.hpp"
+#include "cpu/skeletons/text.hpp"
+#include "ir/builder.hpp"
+
+namespace accel::cpu {
+
+using Types = std::vector<ir::Type>;
+
+Types types_of(const ir::Graph& graph, const ir::Ids& ids);
+/// At least 1.
+Int bytes_of(const Types& types);
+/// How many elements fit in `bytes`: a power of two from 16 to `most`.
+Int elements_in(Int bytes, const Types& element, Int most);
+
+/// Names each of `ids` as `prefix`, its position counted from `first`, and `suffix`.
+void name_leaves(codegen::Names& names, const ir::Ids& ids, std::string_view prefix, std::string_view suffix = "",
+                 std::size_t first = 0);
+
+/// All that is compiled. `call` is a statement that may use `launch`.
+std::string whole_source(std::string_view algorithms, std::string_view classes, std::string_view call);
+
+/// Members go into the latest class. The first is `Kernel`, which starts with `Result`, `tile` and `outputs()`.
+class Source {
+ public:
+  /// `results` is how many of the kernel's outputs make up a Result; by default all.
+  explicit Source(const ir::Kernel& kernel);
+  Source(const ir::Kernel& kernel, std::size_t results);
+  Source(const Source&) = delete;
+
+  /// Adds to a copy of the kernel's graph.
+  ir::Builder& builder() { return builder_; }
+  [[nodiscard]] const ir::Graph& graph() const { return kernel_.graph; }
+
+  /// Starts a class that derives from `Kernel`.
+  void derived_class(std::string_view name);
+  void member(std::string_view lines);
+  void constant(std::string_view name, Int value);
+  void flag(std::string_view name, bool value);
+  void record(std::string_view name, const Types& leaves);
+  /// A function that gives this length.
+  void extent(std::string_view name, ir::Id length);
+  /// `cost`, about the operations that one element takes.
+  void cost(const ir::Ids& roots);
+  /// `combine(left, right)` on two of `record`.
+  void combine(std::string_view record, const ir::Combiner& combiner);
+  /// Functions are added in the order in which data flows through them, so that a fault is reported before those that
+  /// its dummy value leads to.
+  void sweep(const Sweep& sweep);
+  /// The same for a function that data reaches after all the others.
+  void last_sweep(const Sweep& sweep);
+
+  /// `call` may use `kernel`.
+  std::string finish(std::string_view algorithms, std::string_view call) &&;
+
+ private:
+  ir::Kernel kernel_;
+  ir::Builder builder_;
+  std::string classes_;
+  int records_ = 0, functions_ = 0;
+};
+
+}  // namespace accel::cpu

@@ -1,0 +1,136 @@
+// The fast loop only notes that a fault happened. A slow copy of the code then finds the first, with its values.
+#include "cpu/skeletons/sweep.hpp"
+
+#include "codegen/expression.hpp"
+#include "codegen/schedule.hpp"
+#include "cpu/skeletons/lockstep.hpp"
+#include "cpu/skeletons/text.hpp"
+
+namespace accel::cpu {
+namespace {
+
+using ir::Id;
+using ir::Op;
+
+class SweepWriter {
+ public:
+  SweepWriter(const ir::Kernel& kernel, ir::Builder& builder, const Sweep& sweep)
+      : kernel_(kernel),
+        builder_(builder),
+        sweep_(sweep),
+        survey_(survey(kernel.graph, sweep.values)),
+        motions_(kernel.graph, sweep.values, sweep.lane, sweep.columns,
+                 sweep.step.empty() ? Motion::forward : Motion::irregular) {}
+
+  [[nodiscard]] std::string write(int function) const {
+    std::string body = "const Parameters a = parameters;\n" + sweep_.setup;
+    if (survey_.has_fault || survey_.has_loop) body += "FaultFlag all{host};\n";
+    body += runs();
+    if (survey_.has_fault) body += fault_search(function);
+    const std::string out = sweep_.consume.empty() ? cat(", const ", sweep_.record, "::Columns out") : "";
+    return braced(cat("ACCEL_OUTLINED void ", sweep_.name, "(", sweep_.parameters, ", i64 n", out, ") const"), body);
+  }
+
+ private:
+  [[nodiscard]] codegen::Names given_names() const {
+    codegen::Names names = sweep_.fixed;
+    names.insert(sweep_.columns.begin(), sweep_.columns.end());
+    names[sweep_.lane] = cat(sweep_.start, " + i", sweep_.step.empty() ? "" : " * ", sweep_.step);
+    return names;
+  }
+
+  [[nodiscard]] std::string runs() const {
+    codegen::Names names = given_names();
+    std::string cuts = cut_run(names);
+    std::string loops;
+    if (const auto lockstep = write_lockstep(kernel_, builder_, sweep_.values, motions_, names)) {
+      cuts = cat("end = min(end, begin + ", lockstep->lanes, ");\n", cuts);
+      loops = lockstep->text;
+    }
+    const codegen::Code code = codegen::emit(kernel_, sweep_.values, names);
+    std::string body;
+    for (std::size_t k = 0; k < code.values.size(); ++k) body += cat("const auto r", k, " = ", code.values[k], ";\n");
+    body += sweep_.consume.empty() ? cat("out.set(i, {", numbered("r", code.values.size()), "});\n") : sweep_.consume;
+    const std::string loop =
+        hint(survey_.has_loop && loops.empty()) + lane_loop(code.statements, body, survey_.has_fault || survey_.has_loop);
+    if (cuts.empty()) return "const i64 begin = 0, end = n;\n" + loop;
+    return braced("for (i64 begin = 0, end = n; begin < n; begin = end, end = n)", cuts + loops + loop);
+  }
+
+  /// Ends the run where the first index wraps, and names each row and column by its value at the run's start.
+  std::string cut_run(codegen::Names& names) const {
+    if (motions_.splits().empty()) return "";
+    ir::Ids roots;
+    for (const Id id : motions_.splits()) {
+      const ir::Ids operands = kernel_.graph[id].operands;
+      const Id column = kernel_.graph[id].op == Op::row_of ? builder_.make(Op::column_of, ir::Type::i64, operands) : id;
+      roots.insert(roots.end(), {id, operands[0], operands[1], column});
+    }
+    codegen::Names at_start = names;
+    at_start[sweep_.lane] = sweep_.start + " + begin";
+    const codegen::Code code = codegen::emit(kernel_, roots, at_start, "h");
+    std::string text = unindented(code.statements);
+    for (std::size_t k = 0; k < roots.size(); k += 4) {
+      const bool is_row = kernel_.graph[roots[k]].op == Op::row_of;
+      text += cat("end = begin + rest_of_row(", comma_list(std::span(code.values).subspan(k + 1, 3)), ", end - begin);\n");
+      names[roots[k]] = is_row ? code.values[k] : cat("i64(u64(", code.values[k], ") + u64(i - begin))");
+    }
+    return text;
+  }
+
+  /// Vectors pay for reading element by element only where there is enough other work.
+  [[nodiscard]] std::string hint(bool has_scalar_loop) const {
+    constexpr std::size_t most_nodes = 2000;
+    constexpr Int work_worth_a_scattered_read = 24;
+    const auto scattered = std::ssize(motions_.scattered_reads());
+    const bool pays = survey_.cost >= scattered * work_worth_a_scattered_read && motions_.nodes().size() <= most_nodes;
+    return pays && !has_scalar_loop && sweep_.consume.empty() ? "ACCEL_INDEPENDENT\n" : "ACCEL_SCALAR\n";
+  }
+
+  [[nodiscard]] std::string fault_search(int function) const {
+    const std::string rank = cat(function, ", ", sweep_.order);
+    const std::string search =
+        cat("const Parameters& a = parameters;\nFaultReporter faults{host, ", rank, "};\n",
+            "for (i64 i = 0; i < n && !faults.finished; ++i) {\n",
+            codegen::emit(kernel_, sweep_.values, given_names()).statements, "}\nfaults.insist(all);\n");
+    return cat("if (all.site == 0 || !host.wants(host, ", rank, ")) return;\n[=, this]() ACCEL_RARELY_RUN {\n",
+               indented(search), "}();\n");
+  }
+
+  const ir::Kernel& kernel_;
+  ir::Builder& builder_;
+  const Sweep& sweep_;
+  Survey survey_;
+  Motions motions_;
+};
+
+}  // namespace
+
+std::string write_sweep(const ir::Kernel& kernel, ir::Builder& builder, const Sweep& sweep, int function) {
+  return SweepWriter(kernel, builder, sweep).write(function);
+}
+
+Survey survey(const ir::Graph& graph, const ir::Ids& roots) {
+  constexpr Int dear = 24, loop = 1024;
+  Survey found;
+  for (const Id id : ir::reachable(graph, roots, [&](Id k) { return !graph[k].is_array && !is_variable(graph[k]); })) {
+    const ir::Node& node = graph[id];
+    found.has_fault |= node.op == Op::fault;
+    found.has_loop |= node.op == Op::iterate;
+    if (node.is_array || is_variable(node) || node.operands.empty()) continue;
+    const bool is_slow = codegen::is_dear(graph, node) || node.op == Op::sqrt || node.op == Op::rsqrt;
+    found.cost += node.op == Op::iterate ? loop : is_slow ? dear : node.op == Op::read ? 2 : 1;
+  }
+  return found;
+}
+
+ir::Ids only_where(ir::Builder& builder, Id condition, ir::Ids values) {
+  if (condition == ir::no_id) return values;
+  const codegen::Schedule plan = codegen::schedule(builder.graph(), values, {});
+  for (Id& value : values) {
+    if (plan.nodes[value].harmful) value = builder.select(condition, value, builder.zero(builder[value].type));
+  }
+  return values;
+}
+
+}  // namespace accel::cpu
