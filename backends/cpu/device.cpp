@@ -1,4 +1,5 @@
-// All work is done before the call that asks for it returns, with the caller as one of the threads, so there is no queue.
+// All work is done before the call that asks for it returns, with the caller as one of the threads, so there is no
+// queue.
 #include "cpu/device.hpp"
 
 #include <array>

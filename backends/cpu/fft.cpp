@@ -1,4 +1,5 @@
-// Lines are copied to aligned memory and transformed one by one, so their bits depend on no address and no thread count.
+// Lines are copied to aligned memory and transformed one by one, so their bits depend on no address and no thread
+// count.
 #include "cpu/fft.hpp"
 
 #include <algorithm>
@@ -63,8 +64,8 @@ class Transformer {
     Int stride = kept;
     for (std::size_t axis = call_.extents.size() - 1; axis-- > 0; stride *= call_.extents[axis], from = to) {
       const Int length = call_.extents[axis];
-      along_columns(static_cast<const Complex*>(from), static_cast<Complex*>(to), rows * kept / (length * stride), length,
-                    stride);
+      along_columns(static_cast<const Complex*>(from), static_cast<Complex*>(to), rows * kept / (length * stride),
+                    length, stride);
     }
   }
 

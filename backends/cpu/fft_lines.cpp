@@ -32,7 +32,8 @@ class Fftw {
     if (!found_ || length > INT_MAX) return nullptr;
     const std::lock_guard lock(planner_);
     // Only here are plans destroyed, which FFTW allows on one thread at a time.
-    if (plans_.size() >= most_idle_plans) std::erase_if(plans_, [](const auto& e) { return e.second.use_count() <= 1; });
+    if (plans_.size() >= most_idle_plans)
+      std::erase_if(plans_, [](const auto& e) { return e.second.use_count() <= 1; });
     std::shared_ptr<void>& plan = plans_[{kind, length}];
     if (!plan) plan = make_plan(kind, static_cast<int>(length));
     if (!plan) return nullptr;
@@ -55,7 +56,8 @@ class Fftw {
     if (kind == FftKind::forward || kind == FftKind::inverse) {
       plan = plan_complex_(length, from->address(), to->address(), kind == FftKind::forward ? -1 : 1, flags);
     } else {
-      plan = (kind == FftKind::real_forward ? plan_from_real_ : plan_to_real_)(length, from->address(), to->address(), flags);
+      plan = (kind == FftKind::real_forward ? plan_from_real_ : plan_to_real_)(length, from->address(), to->address(),
+                                                                               flags);
     }
     return plan != nullptr ? std::shared_ptr<void>(plan, destroy_) : nullptr;
   }

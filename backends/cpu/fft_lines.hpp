@@ -10,7 +10,8 @@
 
 namespace accel::cpu {
 
-/// Between two blocks that are aligned to 64 bytes. It may overwrite the first, and several threads may call it at once.
+/// Between two blocks that are aligned to 64 bytes. It may overwrite the first, and several threads may call it at
+/// once.
 using LineTransform = std::function<void(void* from, void* to)>;
 
 /// `length` is that of the real side, where there is one.

@@ -19,16 +19,18 @@ std::string folder_of_library() {
   Dl_info info{};
   void* handle = nullptr;
   std::array<char, PATH_MAX + 1> folder{};
-  const bool found = ::dladdr1(reinterpret_cast<const void*>(&folder_of_library), &info, &handle, RTLD_DL_LINKMAP) != 0 &&
-                     ::dlinfo(handle, RTLD_DI_ORIGIN, folder.data()) == 0;
+  const bool found =
+      ::dladdr1(reinterpret_cast<const void*>(&folder_of_library), &info, &handle, RTLD_DL_LINKMAP) != 0 &&
+      ::dlinfo(handle, RTLD_DI_ORIGIN, folder.data()) == 0;
   return found ? folder.data() : "";
 }
 
 const Plugin& load_plugin() {
   const std::string path = folder_of_library() + "/" ACCEL_CPU_PLUGIN;
   if (::access(path.c_str(), F_OK) != 0) {
-    throw BackendError("cpu: there is no " + path +
-                       "; install libclang-cpp19-dev, libclang-19-dev, llvm-19-dev and libtbb-dev, and build accel again");
+    throw BackendError(
+        "cpu: there is no " + path +
+        "; install libclang-cpp19-dev, libclang-19-dev, llvm-19-dev and libtbb-dev, and build accel again");
   }
   // It stays loaded, as TBB's threads outlive any backend.
   void* const handle = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);

@@ -1,5 +1,5 @@
-// The Fourier transform of a line of any length, in double precision: radix 2, and Bluestein's convolution for the other
-// lengths.
+// The Fourier transform of a line of any length, in double precision: radix 2, and Bluestein's convolution for the
+// other lengths.
 #pragma once
 
 #include <array>

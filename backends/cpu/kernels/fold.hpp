@@ -101,17 +101,18 @@ ACCEL_FN void for_each_block(const K& k, i64 block, i64 cost_of_row, const Find&
       const i64 first = b * block, count = min(block, rows - first);
       mine.first_row = first;
       find_totals(mine, first, count);
-      output.template write<K::tile>(first * width, (first + count) * width, false, [&](i64 at, i64 n, const auto& out) {
-        if constexpr (K::writes_positions) {
-          for (i64 done = 0, row = at / width, position = at % width; done < n; ++row, position = 0) {
-            const i64 some = min(n - done, width - position);
-            mine.values(row, position, some, out.from(done));
-            done += some;
-          }
-        } else {
-          mine.values(at, n, out);
-        }
-      });
+      output.template write<K::tile>(
+          first * width, (first + count) * width, false, [&](i64 at, i64 n, const auto& out) {
+            if constexpr (K::writes_positions) {
+              for (i64 done = 0, row = at / width, position = at % width; done < n; ++row, position = 0) {
+                const i64 some = min(n - done, width - position);
+                mine.values(row, position, some, out.from(done));
+                done += some;
+              }
+            } else {
+              mine.values(at, n, out);
+            }
+          });
     }
   });
 }

@@ -70,7 +70,8 @@ struct ProductBlock {
     __builtin_memset(part, 0, columns * sizeof(Sum));
     i64 t = 0;
     for (; t + 4 <= terms; t += 4) {
-      const Sum w = to_sum(factors[t]), x = to_sum(factors[t + 1]), y = to_sum(factors[t + 2]), z = to_sum(factors[t + 3]);
+      const Sum w = to_sum(factors[t]), x = to_sum(factors[t + 1]), y = to_sum(factors[t + 2]),
+                z = to_sum(factors[t + 3]);
       for (i64 c = 0; c < columns; ++c) {
         part[c] = part[c] + w * panel[t][c] + x * panel[t + 1][c] + y * panel[t + 2][c] + z * panel[t + 3][c];
       }

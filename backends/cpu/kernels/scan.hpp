@@ -100,9 +100,8 @@ ACCEL_FN void run_column_scan(const K& k) {
           ACCEL_INDEPENDENT
           for (i64 i = 0; i < n; ++i) inclusive.set(i, k.combine(preceding.get(i), inclusive.get(i)));
         }
-        output.template write<K::tile>(first, first + n, false, [&](i64, i64, const auto& out) {
-          k.values(first, inclusive, preceding, n, out);
-        });
+        output.template write<K::tile>(
+            first, first + n, false, [&](i64, i64, const auto& out) { k.values(first, inclusive, preceding, n, out); });
       }
     }
   });

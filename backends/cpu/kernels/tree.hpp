@@ -81,7 +81,7 @@ class ScanTree {
 
   ACCEL_FN Columns level(i64 depth) { return elements().from(2 * (capacity - (capacity >> depth)) + gap * depth); }
 
-  Tile<Element, 2 * capacity + gap * (levels + 1)> tile_;
+  Tile<Element, 2 * capacity + gap*(levels + 1)> tile_;
   i64 counts_[levels];
   i64 top_;
 };

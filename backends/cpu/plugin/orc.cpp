@@ -15,7 +15,9 @@ namespace {
 
 constexpr const char* vector_maths = "libmvec.so.1";
 
-std::string take_text(char* text, void (*dispose)(char*)) { return std::unique_ptr<char, void (*)(char*)>(text, dispose).get(); }
+std::string take_text(char* text, void (*dispose)(char*)) {
+  return std::unique_ptr<char, void (*)(char*)>(text, dispose).get();
+}
 
 void throw_if(LLVMErrorRef error) {
   if (error != nullptr) throw std::runtime_error(take_text(LLVMGetErrorMessage(error), LLVMDisposeErrorMessage));

@@ -24,7 +24,8 @@ struct Folds {
 
   [[nodiscard]] Ids all_totals() const {
     Ids totals;
-    for (const ir::Reduction& stage : shape.stages) totals.insert(totals.end(), stage.totals.begin(), stage.totals.end());
+    for (const ir::Reduction& stage : shape.stages)
+      totals.insert(totals.end(), stage.totals.begin(), stage.totals.end());
     return totals;
   }
   [[nodiscard]] Int block() const { return elements_in(8192, types_of(kernel->graph, all_totals()), 2048); }
@@ -111,7 +112,8 @@ std::string folds_source(const Folds& folds, FoldLanes lanes) {
   Ids work = writes_positions ? shape.values : Ids{};
   for (const ir::Reduction& stage : shape.stages) work.insert(work.end(), stage.elements.begin(), stage.elements.end());
   source.cost(work);
-  source.member(cat("static constexpr Lanes lanes = Lanes::", std::array{"positions", "rows", "short_rows"}[lanes], ";\n"));
+  source.member(
+      cat("static constexpr Lanes lanes = Lanes::", std::array{"positions", "rows", "short_rows"}[lanes], ";\n"));
   source.constant("block", folds.block());
   source.flag("shares_rows", folds.shares_rows);
   source.flag("writes_positions", writes_positions);
@@ -120,7 +122,12 @@ std::string folds_source(const Folds& folds, FoldLanes lanes) {
   source.record("Totals", types_of(source.graph(), folds.all_totals()));
   source.member("Totals::Columns known{};\ni64 first_row = 0;\n");
 
-  Sweep values{.name = "values", .parameters = "i64 row", .lane = shape.row, .start = "row", .values = shape.values, .order = "row"};
+  Sweep values{.name = "values",
+               .parameters = "i64 row",
+               .lane = shape.row,
+               .start = "row",
+               .values = shape.values,
+               .order = "row"};
   if (writes_positions) {
     values.parameters = "i64 row, i64 position";
     values.lane = shape.position;

@@ -27,7 +27,8 @@ class LockstepWriter {
         b_(builder),
         motions_(motions),
         plan_(codegen::schedule(graph_, roots, names)) {
-    std::ranges::copy_if(motions.nodes(), std::back_inserter(loops_), [&](Id id) { return graph_[id].op == Op::iterate; });
+    std::ranges::copy_if(motions.nodes(), std::back_inserter(loops_),
+                         [&](Id id) { return graph_[id].op == Op::iterate; });
     const bool diverges = std::ranges::any_of(loops_, [&](Id loop) { return !motions.is_still(test_of(loop)); });
     lanes_ = diverges ? 32 : 128;
   }
@@ -123,7 +124,8 @@ class LockstepWriter {
     const Id guard = guard_of(plan_.nodes[loop].scope, mask);
     std::string text;
     for (const Id id : ir::reachable(graph_, guard == ir::no_id ? Ids{loop} : Ids{guard, loop})) {
-      if (graph_[id].op == Op::iterate && block_of(id) == block_of(loop)) text += run_loop(id, mask, names);
+      if (graph_[id].op == Op::iterate && is_computed(id) && block_of(id) == block_of(loop))
+        text += run_loop(id, mask, names);
     }
 
     Names inside = names;
@@ -195,7 +197,8 @@ class LockstepWriter {
     Names with_shared = names;
     const auto is_shared = [&](Id id) {
       const ScopeId scope = plan_.nodes[id].scope;
-      return motions_.is_still(id) && (!plan_.nodes[id].harmful || scope == step_block(loop) || scope == test_block(loop));
+      return motions_.is_still(id) &&
+             (!plan_.nodes[id].harmful || scope == step_block(loop) || scope == test_block(loop));
     };
     for (const Id id : frontier(each.values, names, is_shared)) {
       shared.add(id, with_shared[id] = declare(text, codegen::type_name(graph_[id].type), true));

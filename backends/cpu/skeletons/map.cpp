@@ -133,15 +133,16 @@ std::string stencil_source(const ir::Kernel& kernel, const ir::StencilKernel& st
 
 Generator generator_for(const ir::Kernel& kernel, const ir::MapKernel& map) {
   const Id width = transposed_width(kernel, map);
-  return {[&, width](int variant) { return variant == 0 ? plain_map(kernel, map) : transposing_map(kernel, map, width); },
-          [&, width](Scalars scalars) {
-            // In a thin matrix, the caches already make whole lines of the reads.
-            constexpr Int thinnest = 16;
-            if (width == ir::no_id) return 0;
-            const Int size = extent_at(kernel.graph, map.size.bound, scalars);
-            const Int columns = extent_at(kernel.graph, width, scalars);
-            return columns >= thinnest && size % columns == 0 && size / columns >= thinnest ? 1 : 0;
-          }};
+  return {
+      [&, width](int variant) { return variant == 0 ? plain_map(kernel, map) : transposing_map(kernel, map, width); },
+      [&, width](Scalars scalars) {
+        // In a thin matrix, the caches already make whole lines of the reads.
+        constexpr Int thinnest = 16;
+        if (width == ir::no_id) return 0;
+        const Int size = extent_at(kernel.graph, map.size.bound, scalars);
+        const Int columns = extent_at(kernel.graph, width, scalars);
+        return columns >= thinnest && size % columns == 0 && size / columns >= thinnest ? 1 : 0;
+      }};
 }
 
 Generator generator_for(const ir::Kernel& kernel, const ir::StencilKernel& stencil) {

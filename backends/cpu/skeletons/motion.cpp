@@ -18,8 +18,8 @@ Motions::Motions(const ir::Graph& graph, const ir::Ids& roots, Id lane, const co
   }
   for (const Id id : nodes_) {
     const ir::Node& node = graph[id];
-    const bool harms = node.op == Op::fault || node.op == Op::iterate ||
-                       (node.op == Op::read && !codegen::is_safe_read(graph, node));
+    const bool harms =
+        node.op == Op::fault || node.op == Op::iterate || (node.op == Op::read && !codegen::is_safe_read(graph, node));
     harmless_[id] = is_variable(node)
                         ? !loop_of_binder_.contains(node.operands[0])
                         : !harms && std::ranges::all_of(node.operands, [&](Id k) { return harmless_[k]; });

@@ -56,12 +56,15 @@ std::string permute_source(const ir::Kernel& kernel, const ir::PermuteKernel& pe
   if (permute.combiner) {
     const std::vector<Op>& primitives = permute.combiner->primitives;
     std::vector<std::string> identity;
-    for (std::size_t k = 0; k < primitives.size(); ++k) identity.push_back(identity_of(primitives[k], kernel.outputs[k]));
+    for (std::size_t k = 0; k < primitives.size(); ++k)
+      identity.push_back(identity_of(primitives[k], kernel.outputs[k]));
     source.flag("has_identity", !primitives.empty());
     source.member(cat("ACCEL_FN static Result identity() { return {", comma_list(identity), "}; }\n"));
     source.combine("Result", *permute.combiner);
   }
-  const char* const algorithm = !permute.combiner ? "run_overwrite" : owned ? "run_owned_permute" : "run_private_permute";
+  const char* const algorithm = !permute.combiner ? "run_overwrite"
+                                : owned           ? "run_owned_permute"
+                                                  : "run_private_permute";
   return std::move(source).finish(
 #include "embedded/cpu_permute.inc"
       , cat(algorithm, "(kernel);"));

@@ -81,7 +81,8 @@ std::string segments_source(const ir::Kernel& kernel, const ir::SegmentKernel& f
   Source source(kernel);
   source.extent("size", fold.size);
   source.extent("segments", fold.segments);
-  source.member(cat("ACCEL_FN const i64* offsets() const { return parameters.in", kernel.graph[fold.offsets].imm, "; }\n"));
+  source.member(
+      cat("ACCEL_FN const i64* offsets() const { return parameters.in", kernel.graph[fold.offsets].imm, "; }\n"));
   write_elements(source, {.lane = fold.reduction.position, .values = fold.reduction.elements},
                  source.builder().boolean(false), fold.reduction.combiner);
   Sweep values{.name = "values",
@@ -123,7 +124,8 @@ Generator generator_for(const ir::Kernel& kernel, const ir::ScanKernel& scan) {
             if (scan.length == ir::no_id) return along_lines;
             const bool is_short = extent_at(kernel.graph, scan.length, scalars) < short_line;
             if (scan.stride == ir::no_id) return is_short ? over_short_lines : along_lines;
-            return is_short || extent_at(kernel.graph, scan.stride, scalars) >= fills_vectors ? across_lines : along_lines;
+            return is_short || extent_at(kernel.graph, scan.stride, scalars) >= fills_vectors ? across_lines
+                                                                                              : along_lines;
           }};
 }
 

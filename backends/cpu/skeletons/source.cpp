@@ -22,7 +22,8 @@ Int bytes_of(const Types& types) {
 }
 
 Int elements_in(Int bytes, const Types& element, Int most) {
-  return std::clamp<Int>(static_cast<Int>(std::bit_floor(static_cast<std::uint64_t>(bytes / bytes_of(element)))), 16, most);
+  return std::clamp<Int>(static_cast<Int>(std::bit_floor(static_cast<std::uint64_t>(bytes / bytes_of(element)))), 16,
+                         most);
 }
 
 void name_leaves(codegen::Names& names, const ir::Ids& ids, std::string_view prefix, std::string_view suffix,
@@ -57,7 +58,9 @@ void Source::derived_class(std::string_view name) { classes_ += cat("};\n\nstruc
 
 void Source::member(std::string_view lines) { classes_ += indented(lines); }
 
-void Source::constant(std::string_view name, Int value) { member(cat("static constexpr i64 ", name, " = ", value, ";\n")); }
+void Source::constant(std::string_view name, Int value) {
+  member(cat("static constexpr i64 ", name, " = ", value, ";\n"));
+}
 
 void Source::flag(std::string_view name, bool value) {
   member(cat("static constexpr bool ", name, value ? " = true;\n" : " = false;\n"));

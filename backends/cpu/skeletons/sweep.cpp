@@ -51,8 +51,8 @@ class SweepWriter {
     std::string body;
     for (std::size_t k = 0; k < code.values.size(); ++k) body += cat("const auto r", k, " = ", code.values[k], ";\n");
     body += sweep_.consume.empty() ? cat("out.set(i, {", numbered("r", code.values.size()), "});\n") : sweep_.consume;
-    const std::string loop =
-        hint(survey_.has_loop && loops.empty()) + lane_loop(code.statements, body, survey_.has_fault || survey_.has_loop);
+    const std::string loop = hint(survey_.has_loop && loops.empty()) +
+                             lane_loop(code.statements, body, survey_.has_fault || survey_.has_loop);
     if (cuts.empty()) return "const i64 begin = 0, end = n;\n" + loop;
     return braced("for (i64 begin = 0, end = n; begin < n; begin = end, end = n)", cuts + loops + loop);
   }
@@ -72,7 +72,8 @@ class SweepWriter {
     std::string text = unindented(code.statements);
     for (std::size_t k = 0; k < roots.size(); k += 4) {
       const bool is_row = kernel_.graph[roots[k]].op == Op::row_of;
-      text += cat("end = begin + rest_of_row(", comma_list(std::span(code.values).subspan(k + 1, 3)), ", end - begin);\n");
+      text +=
+          cat("end = begin + rest_of_row(", comma_list(std::span(code.values).subspan(k + 1, 3)), ", end - begin);\n");
       names[roots[k]] = is_row ? code.values[k] : cat("i64(u64(", code.values[k], ") + u64(i - begin))");
     }
     return text;

@@ -9,7 +9,8 @@
 
 namespace accel::cpu {
 
-/// `void name(parameters, i64 n, Record::Columns out)`. Texts may use the parameters, and those of `columns` the lane `i`.
+/// `void name(parameters, i64 n, Record::Columns out)`. Texts may use the parameters, and those of `columns` the lane
+/// `i`.
 struct Sweep {
   std::string name;
   std::string parameters = "i64 first";
