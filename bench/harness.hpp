@@ -102,6 +102,7 @@ Workloads scan_workloads();
 Workloads permute_workloads();
 Workloads stencil_workloads();
 Workloads variant_workloads();
+Workloads fold_variant_workloads();
 Workloads overhead_workloads();
 
 }  // namespace bench

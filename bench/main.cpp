@@ -36,6 +36,7 @@ Workloads choose(const Request& request) {
     take(group(), request.names.empty());
   }
   take(variant_workloads(), request.variants);
+  take(fold_variant_workloads(), request.variants);
   take(overhead_workloads(), request.overheads);
   for (const std::string& name : request.names) {
     if (std::none_of(chosen.begin(), chosen.end(), [&](const Workload& workload) { return workload.name == name; })) {

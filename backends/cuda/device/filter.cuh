@@ -15,8 +15,10 @@ template <int depth, int width>
 class Ranks {
  public:
   /// `kept` has a bit for each element.
-  ACCEL_DEVICE Ranks(const Parameters& a, Faults& faults, u32 kept) {
-    const auto survivors = [&](int u) { return u < depth ? count_lanes(kept & lanes_from<width>(0) << u * width) : 0; };
+  ACCEL_DEVICE Ranks(const Parameters& a, Faults& faults, Flags<depth * width> kept) {
+    const auto survivors = [&](int u) {
+      return u < depth ? count_lanes(u32(kept >> u * width) & lanes_from<width>(0)) : 0;
+    };
     ACCEL_UNROLL for (int u = 0; u < depth; u += 2) {
       const u32 own = survivors(u) | survivors(u + 1) << 16;
       const u32 through = scan_lanes<Count<u32>>(a, faults, own, lane_index());
@@ -30,20 +32,43 @@ class Ranks {
   ACCEL_DEVICE int total() const { return total_; }
 
  private:
-  static_assert(depth * width <= 32);
   u32 pairs_[divide_up(depth, 2)];
   u32 total_ = 0;
 };
 
-/// `Elements` gives a record with the outputs' leaves, none over `widest` bytes, and the flag that `keep` points to.
-template <class Elements, class Outputs, int threads, int depth, int widest, class Flag>
-ACCEL_DEVICE void filter_tiles(const Parameters& a, Faults& faults, Flag keep, i64* survivors, i64 size, i64 ahead,
-                               u32* counter, Status<i64>* statuses) {
+/// A warp copies `count` values from shared memory that is aligned, and has a word to spare after them.
+template <class T>
+ACCEL_DEVICE void copy_run(T* to, const T* from, int count) {
+  constexpr int sharing = greater(4 / int(sizeof(T)), 1);
+  const int lane = lane_index();
+  // A short first round puts the later ones on the edges of sectors.
+  const int lead = lesser(int(-(reinterpret_cast<u64>(to) / sizeof(T)) % warp_size), count);
+  if (lane < lead) to[lane] = from[lane];
+  if constexpr (sharing == 1) {
+    for (int at = lead + lane; at < count; at += warp_size) to[at] = from[at];
+  } else {
+    const int words = (count - lead) / sharing;
+    const u32* source = reinterpret_cast<const u32*>(from) + lead / sharing;
+    const int shift = lead % sharing * 8 * sizeof(T);
+    for (int at = lane; at < words; at += warp_size) {
+      reinterpret_cast<u32*>(to + lead)[at] = u32((u64(source[at + 1]) << 32 | source[at]) >> shift);
+    }
+    const int rest = lead + words * sharing + lane;
+    if (rest < count) to[rest] = from[rest];
+  }
+}
+
+/// `Split` takes what `Elements` gives apart into the outputs' leaves, none over `widest` bytes, and whether to keep
+/// them.
+template <class Elements, class Split, class Outputs, int threads, int depth, int widest>
+ACCEL_DEVICE void filter_tiles(const Parameters& a, Faults& faults, i64* survivors, i64 size, i64 ahead, u32* counter,
+                               Status<i64>* statuses) {
   using Reads = typename Elements::Reads;
   constexpr int width = Reads::width;
   constexpr int step = warp_size * width;
   constexpr int tile = threads * depth * width;
 
+  prefetch_tile<Reads, threads, depth>(a, (block_index() + ahead) * tile, size);
   const i64 number = take_ticket(counter);
   const i64 tiles = divide_up(size, i64(tile));
   if (size == 0 && number == 0 && thread_index() == 0) *survivors = 0;
@@ -54,39 +79,52 @@ ACCEL_DEVICE void filter_tiles(const Parameters& a, Faults& faults, Flag keep, i
 
   Vector<Reads> vectors[depth];
   load_vectors(a, 0, base, offset, step, count, vectors);
-  prefetch_tile<Reads, threads, depth>(a, base + ahead * tile, size);
 
-  typename Elements::Result items[depth][width];
-  u32 kept = 0;
-  ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
-    ACCEL_UNROLL for (int k = 0; k < width; ++k) {
-      items[u][k] = Elements::at(a, faults, vectors[u], k);
-      if (items[u][k].*keep) kept |= 1u << (u * width + k);
-    }
-    if (count < tile) kept &= ~(lanes_from<width>(count - offset - u * step) << u * width);
+  using Kept = Flags<depth * width>;
+  Held<typename Split::Value, depth * width> items;
+  Kept kept = 0;
+  ACCEL_UNROLL for (int at = 0; at < depth * width; ++at) {
+    const auto element = Elements::at(a, faults, vectors[at / width], at % width);
+    items.set(at, Split::value(element));
+    if (Split::flag(element)) kept |= Kept(1) << at;
   }
+  if (count < tile) {
+    ACCEL_UNROLL for (int u = 0; u < depth; ++u) kept &=
+        ~(Kept(lanes_from<width>(count - offset - u * step)) << u * width);
+  }
+  items.pack();
   const Ranks<depth, width> ranks(a, faults, kept);
   const int warp_count = ranks.total();
 
-  i64 start = warp_count;
-  const Link<i64> link{statuses, number, number == tiles - 1};
-  if (!chain_warps<Count<i64>, threads>(a, faults, link, false, false, start)) start = 0;
-
-  ACCEL_SHARED(stages, u8[threads / warp_size][depth * step * widest]);
-  Outputs::each(a, [&](auto* output, auto leaf) {
-    const auto stage = reinterpret_cast<decltype(output)>(stages[warp_index()]);
+  ACCEL_SHARED(stages, u8[threads / warp_size][depth * step * widest + 16]);
+  const auto stage_for = [&](auto* output) { return reinterpret_cast<decltype(output)>(stages[warp_index()]); };
+  const auto stage_leaf = [&](auto* output, auto leaf) {
     ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
-      int rank = ranks[u];
-      ACCEL_UNROLL for (int k = 0; k < width; ++k) {
-        if ((kept >> (u * width + k) & 1) != 0) stage[rank++] = items[u][k].*leaf;
+      auto* next = stage_for(output) + ranks[u];
+      ACCEL_UNROLL for (int at = u * width; at < (u + 1) * width; ++at) {
+        if ((kept >> at & 1) != 0) *next++ = items[at].*leaf;
       }
     }
     sync_warp();
-    // A short first round puts the later ones on the edges of lines.
-    const int lead = int(-start & (warp_size - 1));
-    if (lane_index() < lesser(lead, warp_count)) output[start + lane_index()] = stage[lane_index()];
-    for (int at = lead + lane_index(); at < warp_count; at += warp_size) output[start + at] = stage[at];
+  };
+
+  i64 start = warp_count;
+  const Link<i64> link{statuses, number, number == tiles - 1};
+  const auto stage_first = [&] {
+    bool is_first = true;
+    Outputs::each(a, [&](auto* output, auto leaf) {
+      if (is_first) stage_leaf(output, leaf);
+      is_first = false;
+    });
+  };
+  if (!chain_warps<Count<i64>, threads>(a, faults, link, false, false, start, stage_first)) start = 0;
+
+  bool is_staged = true;
+  Outputs::each(a, [&](auto* output, auto leaf) {
+    if (!is_staged) stage_leaf(output, leaf);
+    copy_run(output + start, stage_for(output), warp_count);
     sync_warp();
+    is_staged = false;
   });
   if (number == tiles - 1 && thread_index() == threads - 1) *survivors = start + warp_count;
 }

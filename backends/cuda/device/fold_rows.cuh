@@ -3,6 +3,50 @@
 
 #include "chunks.cuh"
 
+/// For rows of at most one vector for each of 2^team_bits lanes. A team takes `batch` rows, to keep memory busy.
+template <class Elements, class Op, class Results, class Outputs, int threads, int batch>
+ACCEL_DEVICE void fold_tiny_rows(const Parameters& a, Faults& faults, i64 rows, i64 length, int team_bits) {
+  using Reads = typename Elements::Reads;
+  constexpr int width = Reads::width;
+  const int team = 1 << team_bits;
+  const int teams = threads >> team_bits;
+  const int rank = thread_index() & (team - 1);
+  const i64 first = block_index() * teams * batch + (thread_index() >> team_bits);
+  const int count = int(length);
+  typename Op::Value totals[batch] = {};
+  if (count > 0) {
+    const int start = lesser(rank * width, (count - 1) & -width);
+    const int last = lesser(count - 1 - start, width - 1);
+    const auto row_at = [&](int u) { return lesser(first + u * teams, rows - 1); };
+    Vector<Reads> vectors[batch];
+    if ((count & (width - 1)) == 0) {
+      ACCEL_UNROLL for (int u = 0; u < batch; ++u) vectors[u] = load_whole<Reads>(a, row_at(u), start);
+    } else {
+      ACCEL_UNROLL for (int u = 0; u < batch; ++u) {
+        vectors[u] = {row_at(u), start, last, Reads::template load<false>(a, row_at(u), start, last)};
+      }
+    }
+    ACCEL_UNROLL for (int u = 0; u < batch; ++u) {
+      totals[u] = Elements::at(a, faults, vectors[u], 0);
+      ACCEL_UNROLL for (int k = 1; k < width; ++k) {
+        const auto element = Elements::at(a, faults, vectors[u], k);
+        if (k <= last) totals[u] = Op::at(a, faults, totals[u], element);
+      }
+    }
+    faults.publish();
+    ACCEL_NO_UNROLL for (int by = 1; by < team; by *= 2) {
+      ACCEL_UNROLL for (int u = 0; u < batch; ++u) {
+        const auto right = shuffle_down(totals[u], by);
+        if ((rank + by) * width < count) totals[u] = Op::at(a, faults, totals[u], right);
+      }
+    }
+  }
+  ACCEL_UNROLL for (int u = 0; u < batch; ++u) {
+    const i64 row = first + u * teams;
+    if (row < rows && rank == 0) store_element<Outputs>(a, row, Results::at(a, faults, row, totals[u]));
+  }
+}
+
 /// A team of 2^team_bits lanes for each row.
 template <class Elements, class Op, class Results, class Outputs, int threads, int depth>
 ACCEL_DEVICE void fold_short_rows(const Parameters& a, Faults& faults, i64 rows, i64 length, int team_bits) {

@@ -35,6 +35,12 @@ ACCEL_DEVICE u8* dynamic_shared() {
 
 ACCEL_DEVICE void copy_bytes(void* to, const void* from, int bytes) { memcpy(to, from, bytes); }
 
+/// The same word, of which the compiler then knows nothing.
+ACCEL_DEVICE u32 opaque(u32 word) {
+  asm volatile("" : "+r"(word));
+  return word;
+}
+
 ACCEL_DEVICE int thread_index() { return threadIdx.x; }
 ACCEL_DEVICE int block_threads() { return blockDim.x; }
 ACCEL_DEVICE i64 block_index() { return blockIdx.x; }

@@ -60,6 +60,7 @@ template <class Op>
 ACCEL_DEVICE typename Op::Value look_back(const Parameters& a, Faults& faults,
                                           const Predecessors<typename Op::Value>& tiles, int chain_bits,
                                           typename Op::Value* seen, int capacity) {
+  constexpr int windows = 1;
   const int members = warp_size >> chain_bits;
   const int rank = lane_index() >> chain_bits;
   const u32 team = (all_lanes / (all_lanes >> (warp_size - (1 << chain_bits))))
@@ -68,17 +69,23 @@ ACCEL_DEVICE typename Op::Value look_back(const Parameters& a, Faults& faults,
   int depth = 0;
   bool found = limit == 0;
   while (warp_any(!found)) {
-    const int back = depth + rank;
-    typename Op::Value value{};
-    const Posted posted =
-        !found && back < limit ? (tiles.own - (back + 1) * tiles.stride)->peek(value) : Posted::nothing;
-    const u32 prefixes = ballot(posted == Posted::prefix) & team;
-    const u32 ends = ballot(posted != Posted::aggregate) & team;
-    const bool meets_prefix = (ends & -ends & prefixes) != 0;
-    const int fresh = ends == 0 ? members : (first_lane(ends) >> chain_bits) + (meets_prefix ? 1 : 0);
-    found = found || meets_prefix;
-    if (rank < fresh) seen[back] = value;
-    depth += fresh;
+    typename Op::Value values[windows] = {};
+    Posted posted[windows];
+    ACCEL_UNROLL for (int w = 0; w < windows; ++w) {
+      const int back = depth + w * members + rank;
+      posted[w] = !found && back < limit ? (tiles.own - (back + 1) * tiles.stride)->peek(values[w]) : Posted::nothing;
+    }
+    bool is_unbroken = true;
+    ACCEL_UNROLL for (int w = 0; w < windows; ++w) {
+      const u32 prefixes = ballot(is_unbroken && posted[w] == Posted::prefix) & team;
+      const u32 ends = ballot(!is_unbroken || posted[w] != Posted::aggregate) & team;
+      const bool meets_prefix = (ends & -ends & prefixes) != 0;
+      const int fresh = ends == 0 ? members : (first_lane(ends) >> chain_bits) + (meets_prefix ? 1 : 0);
+      found = found || meets_prefix;
+      if (rank < fresh) seen[depth + rank] = values[w];
+      depth += fresh;
+      is_unbroken = ends == 0;
+    }
     if (!found && depth == limit) depth = greater(depth - members, 0);
     sync_warp();
     if (!found) spin_pause();

@@ -17,7 +17,7 @@ ACCEL_DEVICE void store_positions(const Parameters& a, Faults& faults, const Vec
 template <class Reads, int most_threads, int depth, bool commutes>
 class HeldRow {
  public:
-  ACCEL_DEVICE HeldRow(const Parameters& a, i64 rows, i64 length, int team_bits)
+  ACCEL_DEVICE HeldRow(const Parameters& a, i64 rows, i64 length, int team_bits, i64 ahead)
       : team_(1 << team_bits),
         rank_(thread_index() & (team_ - 1)),
         length_(int(length)),
@@ -25,6 +25,10 @@ class HeldRow {
         real_(row_ < rows),
         chunk_(rank_, team_) {
     chunk_.load(a, lesser(row_, rows - 1), 0, length_);
+    // Nothing is loaded while the stages run, so memory has to work on a later row.
+    constexpr int line = vectors_in_line * Reads::width;
+    static_assert(depth <= vectors_in_line);
+    if (row_ + ahead < rows && rank_ * line < length_) Reads::prefetch(a, row_ + ahead, rank_ * line);
   }
 
   template <class Elements, class Op, class... Totals>

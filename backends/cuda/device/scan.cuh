@@ -24,8 +24,8 @@ class RowStarts {
   u32 inverse_, phase_;
 };
 
-/// `Elements` gives a record with the value's leaves first and then, if `restarts`, that flag, which `Split` takes
-/// apart. A scan from the right goes through the same tiles and vectors backwards, so they stay aligned.
+/// `Split` takes what `Elements` gives apart into a value and a flag to restart. A scan from the right goes through the
+/// same tiles and vectors backwards, so they stay aligned.
 template <class Elements, class Split, class Combiner, class Results, class Outputs, int threads, int depth, bool rows,
           bool from_right>
 ACCEL_DEVICE void scan_tiles(const Parameters& a, Faults& faults, i64 size, i64 length, i64 ahead, u32* counter,
@@ -35,12 +35,14 @@ ACCEL_DEVICE void scan_tiles(const Parameters& a, Faults& faults, i64 size, i64 
   using Reads = typename Elements::Reads;
   constexpr int width = Reads::width;
   constexpr int tile = threads * depth * width;
-  constexpr bool segmented = rows || from_right || Split::restarts || !Combiner::harmless;
+  constexpr bool segmented = rows || from_right || Split::has_flag || !Combiner::harmless;
   constexpr int direction = from_right ? -1 : 1;
   constexpr int step = direction * warp_size * width;
 
-  const i64 number = take_ticket(counter);
   const i64 tiles = divide_up(size, i64(tile));
+  const i64 later = block_index() + ahead;
+  prefetch_tile<Reads, threads, depth>(a, (from_right ? tiles - 1 - later : later) * tile, size);
+  const i64 number = take_ticket(counter);
   if (number >= tiles) return;
   const i64 base = (from_right ? tiles - 1 - number : number) * tile;
   const int count = int(lesser(size - base, i64(tile)));
@@ -49,7 +51,6 @@ ACCEL_DEVICE void scan_tiles(const Parameters& a, Faults& faults, i64 size, i64 
 
   Vector<Reads> vectors[depth];
   load_vectors(a, 0, base, offset, step, count, vectors);
-  prefetch_tile<Reads, threads, depth>(a, base + direction * ahead * tile, size);
 
   // From the right, a run starts just before a row does, and at the last element.
   const RowStarts<tile> starts(base + (from_right ? 1 : 0), rows ? length : 1);
@@ -57,20 +58,20 @@ ACCEL_DEVICE void scan_tiles(const Parameters& a, Faults& faults, i64 size, i64 
   WarpScan<Op, depth, width, segmented> scan;
   ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
     const int at = offset + u * step;
-
     ACCEL_UNROLL for (int k = 0; k < width; ++k) {
       const int lane = from_right ? width - 1 - k : k;
       const auto element = Elements::at(a, faults, vectors[u], lane);
-      scan.items[u][k] = Split::value(element);
+      scan.items.set(u * width + k, Split::value(element));
       const bool is_padding = (from_right || !Combiner::harmless) && at + lane >= unpadded;
-      if (is_padding || Split::restart(element) || (rows && starts.at(at + lane))) scan.heads |= 1u << (u * width + k);
+      if (is_padding || Split::flag(element) || (rows && starts.at(at + lane)))
+        scan.heads |= Flags<depth * width>(1) << (u * width + k);
     }
   }
   faults.publish();
 
   Value prefix = scan.survey(a, faults);
   const bool continues = chain_warps<Op, threads>(a, faults, {statuses, number, number == tiles - 1}, scan.has_head(),
-                                                  segmented && (scan.heads & 1) != 0, prefix);
+                                                  segmented && (scan.heads & 1) != 0, prefix, [] {});
 
   Vector<typename Results::Reads> again[depth];
   load_vectors(a, 0, base, offset, step, count, again);
@@ -85,6 +86,6 @@ ACCEL_DEVICE void scan_tiles(const Parameters& a, Faults& faults, i64 size, i64 
         results[lane] = Results::at(a, faults, again[u], lane, inclusive[k], preceding[k]);
       }
     }
-    store_vector<Outputs>(a, base + at, results, count - at);
+    store_vector<Outputs>(a, base + offset + u * step, results, count - at);
   }
 }

@@ -42,7 +42,7 @@ ACCEL_DEVICE void scan_columns(const Parameters& a, Faults& faults, i64 size, i6
     ACCEL_UNROLL for (int k = 0; k < depth; ++k) {
       const auto element = Elements::at(a, faults, first + lesser(k, count - 1) * step);
       items[k] = Split::value(element);
-      if (Split::restart(element)) heads |= 1u << k;
+      if (Split::flag(element)) heads |= 1u << k;
     }
   }
   faults.publish();

@@ -137,7 +137,6 @@ class SegmentFold {
   /// Scans `count` elements from `base`, of which those before `begin` belong to another warp.
   static ACCEL_DEVICE Value scan_chunk(const Parameters& a, Faults& faults, const Segments& segments, i64 segment,
                                        i64 end_segment, i64 begin, i64 base, int count, const Value& carry) {
-    constexpr int vectors_in_line = 8;
     const int offset = lane_index() * width;
     Vector<Reads> vectors[depth];
     load_vectors(a, 0, base, offset, step, count, vectors);
@@ -150,7 +149,8 @@ class SegmentFold {
     if (begin >= base) scan.heads |= lanes_from<width>(0) & ~lanes_from<width>(int(begin - base) + 1 - offset);
     ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
       if (!Op::harmless) scan.heads |= lanes_from<width>(count - offset - u * step) << u * width;
-      ACCEL_UNROLL for (int k = 0; k < width; ++k) scan.items[u][k] = Elements::at(a, faults, vectors[u], k);
+      ACCEL_UNROLL for (int k = 0; k < width; ++k)
+          scan.items.set(u * width + k, Elements::at(a, faults, vectors[u], k));
     }
     faults.publish();
     scan.survey(a, faults);

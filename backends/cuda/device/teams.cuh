@@ -4,6 +4,9 @@
 
 #include "vectors.cuh"
 
+/// How many of the widest vectors one prefetch covers.
+constexpr int vectors_in_line = 8;
+
 /// For teams of at most a warp. The first member gets the result.
 template <class Op>
 ACCEL_DEVICE typename Op::Value reduce_lanes(const Parameters& a, Faults& faults, typename Op::Value value, int team,

@@ -8,7 +8,6 @@
 /// Pulls a later tile into L2, so that memory stays busy while blocks wait for their predecessors.
 template <class Reads, int threads, int depth>
 ACCEL_DEVICE void prefetch_tile(const Parameters& a, i64 base, i64 size) {
-  constexpr int vectors_in_line = 8;
   constexpr int tile = threads * depth * Reads::width;
   static_assert(depth <= vectors_in_line);
   const int offset = thread_index() * vectors_in_line * Reads::width;
@@ -24,10 +23,11 @@ struct Link {
 };
 
 /// Turns each warp's `total` into what precedes that warp in the whole chain, and returns whether anything does.
-/// `has_head` is about the warp; `starts_afresh`, about the tile, is read from the first thread.
-template <class Op, int threads>
+/// `has_head` is about the warp; `starts_afresh`, about the tile, is read from the first thread. All threads call
+/// `meanwhile` while earlier tiles are still posting.
+template <class Op, int threads, class Work>
 ACCEL_DEVICE bool chain_warps(const Parameters& a, Faults& faults, const Link<typename Op::Value>& link, bool has_head,
-                              bool starts_afresh, typename Op::Value& total) {
+                              bool starts_afresh, typename Op::Value& total, Work meanwhile) {
   using Value = typename Op::Value;
   constexpr int warps = threads / warp_size;
   constexpr int capacity = lesser(greater(4096 / int(sizeof(Value)), 1), 512);
@@ -41,18 +41,23 @@ ACCEL_DEVICE bool chain_warps(const Parameters& a, Faults& faults, const Link<ty
     have_heads[warp_index()] = has_head;
   }
   sync_block();
+  const int lane = lane_index();
+  const bool is_warp = lane < warps;
+  const bool posts = lane == warps - 1 && !link.is_last;
+  Status<Value>* status = link.statuses + link.number;
   bool continues = true;
+  bool is_complete = false;
+  u32 heads = 0;
+  Value running{};
   if (warp_index() == 0) {
-    const int lane = lane_index();
-    const bool is_warp = lane < warps;
-    const u32 heads = ballot(is_warp && have_heads[lane % warps]);
-    Value running = scan_lanes<Op, warps>(a, faults, values[lane % warps + 1], is_warp ? reach_of(heads) : 0);
+    heads = ballot(is_warp && have_heads[lane % warps]);
+    running = scan_lanes<Op, warps>(a, faults, values[lane % warps + 1], is_warp ? reach_of(heads) : 0);
     continues = link.number > 0 && (ballot(starts_afresh) & 1) == 0;
-
-    const bool posts = lane == warps - 1 && !link.is_last;
-    const bool is_complete = heads != 0 || link.number == 0;
-    Status<Value>* status = link.statuses + link.number;
+    is_complete = heads != 0 || link.number == 0;
     if (posts) status->post(is_complete ? Posted::prefix : Posted::aggregate, running);
+  }
+  meanwhile();
+  if (warp_index() == 0) {
     if (continues) {
       const Value prefix = look_back<Op>(a, faults, {status, 1, link.number}, 0, seen, capacity);
       if (is_warp && (heads & lanes_so_far()) == 0) running = Op::at(a, faults, prefix, running);

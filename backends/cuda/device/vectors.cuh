@@ -55,16 +55,72 @@ ACCEL_DEVICE Pack<T, width> load_pack(const T* from) {
   return pack;
 }
 
+/// Values in registers. Those of one or two bytes share words, so that a thread can hold as many bytes as of any other.
+template <class T, int count>
+class Held {
+ public:
+  /// Loads as load_pack does.
+  template <Access access, int direction>
+  ACCEL_DEVICE void load(const T* from) {
+    if constexpr (sharing > 1 && count >= sharing && direction > 0 && access != Access::by_lane) {
+      const auto pack = load_pack<count / sharing, access>(reinterpret_cast<const u32*>(from));
+      ACCEL_UNROLL for (int k = 0; k < count / sharing; ++k) words_[k] = pack.lanes[k];
+    } else {
+      const auto pack = load_pack<count, access, direction>(from);
+      ACCEL_UNROLL for (int k = 0; k < count; ++k) set(k, pack.lanes[k]);
+    }
+  }
+
+  ACCEL_DEVICE T operator[](int k) const {
+    if constexpr (sharing == 1) {
+      return words_[k];
+    } else {
+      return same_bits<T>(WordOf<T>(words_[k / sharing] >> k % sharing * bits));
+    }
+  }
+
+  ACCEL_DEVICE void set(int k, const T& value) {
+    if constexpr (sharing == 1) {
+      words_[k] = value;
+    } else {
+      const int shift = k % sharing * bits;
+      u32& word = words_[k / sharing];
+      word = (word & ~(((1u << bits) - 1) << shift)) | u32(same_bits<WordOf<T>>(value)) << shift;
+    }
+  }
+
+  /// Stops the compiler from keeping each value apart too, as it was when last used.
+  ACCEL_DEVICE void pack() {
+    if constexpr (sharing > 1) {
+      ACCEL_UNROLL for (int k = 0; k < divide_up(count, sharing); ++k) words_[k] = opaque(words_[k]);
+    }
+  }
+
+ private:
+  static constexpr int bits = 8 * sizeof(T);
+  static constexpr int sharing = sizeof(T) <= 2 ? 32 / bits : 1;
+
+  template <bool shares, class Unused = void>
+  struct Choice {
+    using Word = T;
+  };
+  template <class Unused>
+  struct Choice<true, Unused> {
+    using Word = u32;
+  };
+  typename Choice<(sharing > 1)>::Word words_[divide_up(count, sharing)] = {};
+};
+
 /// As load_pack if `whole`; otherwise the lanes after `last` repeat it.
 template <bool whole, int width, Access access, int direction, class T>
-ACCEL_DEVICE Pack<T, width> load_lanes(const T* from, int last) {
+ACCEL_DEVICE Held<T, width> load_lanes(const T* from, int last) {
+  Held<T, width> lanes;
   if constexpr (whole) {
-    return load_pack<width, access, direction>(from);
+    lanes.template load<access, direction>(from);
   } else {
-    Pack<T, width> pack;
-    ACCEL_UNROLL for (int k = 0; k < width; ++k) pack.lanes[k] = from[(k == 0 ? 0 : lesser(k, last)) * direction];
-    return pack;
+    ACCEL_UNROLL for (int k = 0; k < width; ++k) lanes.set(k, from[(k == 0 ? 0 : lesser(k, last)) * direction]);
   }
+  return lanes;
 }
 
 template <Access access, class T, int width>
@@ -99,28 +155,30 @@ ACCEL_DEVICE Vector<Reads> load_whole(const Parameters& a, i64 outer, i64 first)
   return {outer, first, Reads::width - 1, Reads::template load<true>(a, outer, first, Reads::width - 1)};
 }
 
-/// The vectors at offset, offset + step and so on, among the `count` > 0 indices from `base`, with every load issued
-/// before any is waited for. A vector past the end stands for the last one again.
+/// The vector at `offset` among the `count` > 0 indices from `base`. One past the end stands for the last one again.
+template <class Reads>
+ACCEL_DEVICE Vector<Reads> load_clamped(const Parameters& a, i64 outer, i64 base, int offset, int count) {
+  const int start = lesser(offset, (count - 1) & -Reads::width);
+  const int last = lesser(count - start, Reads::width) - 1;
+  const i64 first = base + u32(start);
+  if (last == Reads::width - 1) return load_whole<Reads>(a, outer, first);
+  return {outer, first, last, Reads::template load<false>(a, outer, first, last)};
+}
+
+/// The same for offset, offset + step and so on, with every load issued before any is waited for.
 template <class Reads, int depth>
 ACCEL_DEVICE void load_vectors(const Parameters& a, i64 outer, i64 base, int offset, int step, int count,
                                Vector<Reads> (&vectors)[depth]) {
   constexpr int width = Reads::width;
-  const auto start = [&](int u) { return u32(lesser(offset + u * step, (count - 1) & -width)); };
-  if ((count & (width - 1)) == 0 || greater(offset, offset + (depth - 1) * step) + width <= count) {
-    ACCEL_UNROLL for (int u = 0; u < depth; ++u) vectors[u] = load_whole<Reads>(a, outer, base + start(u));
-  } else {
-    ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
-      const int last = lesser(count - 1 - int(start(u)), width - 1);
-      vectors[u] = {outer, base + start(u), last, Reads::template load<false>(a, outer, base + start(u), last)};
-    }
+  const auto is_whole = [&](int u) { return offset + u * step + width <= count; };
+  ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
+    if (is_whole(u)) vectors[u] = load_whole<Reads>(a, outer, base + offset + u * step);
   }
-}
-
-template <class Reads>
-ACCEL_DEVICE Vector<Reads> load_clamped(const Parameters& a, i64 outer, i64 base, int offset, int count) {
-  Vector<Reads> vectors[1];
-  load_vectors(a, outer, base, offset, 0, count, vectors);
-  return vectors[0];
+  if (is_whole(0) && is_whole(depth - 1)) return;
+  const Vector<Reads> end = load_clamped<Reads>(a, outer, base, (count - 1) & -width, count);
+  ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
+    if (!is_whole(u)) vectors[u] = end;
+  }
 }
 
 template <class Outputs, class Result>

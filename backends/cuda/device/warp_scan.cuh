@@ -25,6 +25,10 @@ ACCEL_DEVICE u32 lanes_from(int count) {
   return (all_lanes << lesser(greater(count, 0), width)) & ((1u << width) - 1);
 }
 
+/// A bit for each of a thread's `count` elements.
+template <int count>
+using Flags = typename WordOfSize<count <= 32 ? 4 : 8>::type;
+
 /// A warp's `depth` rounds of one vector for each lane. Fill in `items` and `heads`, call `survey`, find what precedes
 /// the warp, and then `finish` each round. Without `segmented` there is no head.
 template <class Op, int depth, int width, bool segmented>
@@ -32,27 +36,31 @@ class WarpScan {
  public:
   using Value = typename Op::Value;
 
-  Value items[depth][width];
-  u32 heads = 0;  ///< A bit for each item.
+  using Heads = Flags<depth * width>;
+
+  Held<Value, depth * width> items;
+  Heads heads = 0;
 
   /// The total of the warp's last run.
   ACCEL_DEVICE Value survey(const Parameters& a, Faults& faults) {
     Value carry{};
     ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
-      Value total = items[u][0];
-      ACCEL_UNROLL for (int k = 1; k < width; ++k) total = extend(a, faults, total, items[u][k], is_head(u, k));
-      const u32 with_heads = segmented ? ballot((heads & lanes_from<width>(0) << u * width) != 0) : 0;
+      const int first = u * width;
+      Value total = items[first];
+      ACCEL_UNROLL for (int k = 1; k < width; ++k) total = extend(a, faults, total, items[first + k], is_head(u, k));
+      const u32 with_heads = segmented ? ballot((heads & Heads(lanes_from<width>(0)) << first) != 0) : 0;
       total = scan_lanes<Op>(a, faults, total, segmented ? reach_of(with_heads) : lane_index());
       if (u > 0 && (with_heads & lanes_so_far()) == 0) total = Op::at(a, faults, carry, total);
 
       const Value below = shuffle_up(total, 1);
       before_[u] = lane_index() == 0 ? carry : below;
       // This leaves `before_` dead, and its registers free, unless the kernel uses `preceding`.
-      items[u][0] = extend(a, faults, before_[u], items[u][0], is_head(u, 0) || leads(u));
+      items.set(first, extend(a, faults, before_[u], items[first], is_head(u, 0) || leads(u)));
       carry = shuffle(total, warp_size - 1);
       if (!has_head_ && (with_heads & lanes_so_far() >> 1) == 0) open_rounds_ = u + 1;
       has_head_ = has_head_ || with_heads != 0;
     }
+    items.pack();
     return carry;
   }
 
@@ -64,15 +72,15 @@ class WarpScan {
     const bool is_open = continues && (!segmented || u < open_rounds_);
     preceding[0] = before_[u];
     if (is_open) preceding[0] = leads(u) ? prefix : Op::at(a, faults, prefix, before_[u]);
-    inclusive[0] = extend(a, faults, prefix, items[u][0], !is_open || is_head(u, 0));
+    inclusive[0] = extend(a, faults, prefix, items[u * width], !is_open || is_head(u, 0));
     ACCEL_UNROLL for (int k = 1; k < width; ++k) {
       preceding[k] = inclusive[k - 1];
-      inclusive[k] = extend(a, faults, preceding[k], items[u][k], is_head(u, k));
+      inclusive[k] = extend(a, faults, preceding[k], items[u * width + k], is_head(u, k));
     }
   }
 
  private:
-  static_assert(depth * width <= 32);
+  static_assert(depth * width <= 64);
 
   static ACCEL_DEVICE bool leads(int u) { return u == 0 && lane_index() == 0; }
   ACCEL_DEVICE bool is_head(int u, int k) const { return segmented && (heads >> (u * width + k) & 1) != 0; }

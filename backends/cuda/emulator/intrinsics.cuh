@@ -65,6 +65,8 @@ inline u8* dynamic_shared() { return accel_machine->dynamic_shared; }
 
 #define copy_bytes __builtin_memcpy
 
+inline u32 opaque(u32 word) { return word; }
+
 inline int thread_index() { return accel_machine->thread; }
 inline int block_threads() { return accel_machine->threads; }
 inline i64 block_index() { return accel_machine->block[0]; }
@@ -109,9 +111,8 @@ inline int count_lanes(u32 lanes) { return __builtin_popcount(lanes); }
 inline int first_lane(u32 lanes) { return __builtin_ffs(int(lanes)) - 1; }
 inline int last_lane(u32 lanes) { return lanes == 0 ? -1 : 31 - __builtin_clz(lanes); }
 
-#define ACCEL_CHECK_ALIGNED(address)                                    \
-  if (reinterpret_cast<unsigned long>(address) % sizeof(*address) != 0) \
-  accel_machine->misaligned()
+#define ACCEL_CHECK_ALIGNED(address) \
+  if (reinterpret_cast<unsigned long>(address) % sizeof(*address) != 0) accel_machine->misaligned()
 
 #define ACCEL_ATOMIC(name, floats, result, ...)                                                          \
   template <class T>                                                                                     \

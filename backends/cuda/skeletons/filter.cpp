@@ -18,11 +18,9 @@ class FilterGenerator final : public Generator {
         limits_(limits),
         roots_(joined(filter.values, ir::Ids{filter.keep})),
         stored_(std::span(kernel_->outputs).first(filter.values.size())),
-        element_bytes_(
-            std::max({register_bytes(graph(), filter.values), bytes_read(graph(), roots_, filter.index), Int{4}})),
-        threads_(block_threads(sizeof(Int), limits)),
-        tiling_(choose_tiling(graph(), roots_,
-                              {natural_width(graph(), roots_, filter.index, stored_), 8, element_bytes_, 128}, limits)),
+        element_bytes_(std::max(held_value_bytes(graph(), filter.values), bytes_read(graph(), roots_, filter.index))),
+        threads_(tuned("filter_threads", block_threads(sizeof(Int), limits))),
+        tiling_(choose()),
         lanes_(graph(), roots_, {filter.index}, tiling_.width) {}
 
   [[nodiscard]] Variant general_variant() const override { return 0; }
@@ -34,15 +32,17 @@ class FilterGenerator final : public Generator {
 
     Source source(*kernel_, filter_text);
     source.record("Element", roots_);
+    source.record("Value", filter_->values);
+    source.append(split_text(stored_.size(), true));
     source.reads("Reads", lanes, Reuse::unlikely);
     source.lane_function("Elements", "Element", roots_, lanes, "Reads");
-    source.outputs("Outputs", "Element", stored_.size(), false);
+    source.outputs("Outputs", "Value", stored_.size(), false);
     source.size("element_count", filter_->size.actual);
     const Int held = element_bytes_ * tiling_.elements() + Int{2} * tiling_.depth;
-    source.entry(
-        "filter", threads_, resident_goal(held, threads_, limits_), "i64 ahead, u32* counter, Status<i64>* statuses",
-        cat("filter_tiles<Elements, Outputs, ", threads_, ", ", tiling_.depth, ", ", widest, ">(a, faults, &Element::v",
-            stored_.size(), ", a.out", stored_.size(), ", element_count(a), ahead, counter, statuses);"));
+    source.entry("filter", threads_, tuned("filter_resident", resident_goal(held, threads_, limits_)),
+                 "i64 ahead, u32* counter, Status<i64>* statuses",
+                 cat("filter_tiles<Elements, Split, Outputs, ", threads_, ", ", tiling_.depth, ", ", widest,
+                     ">(a, faults, a.out", stored_.size(), ", element_count(a), ahead, counter, statuses);"));
     return std::move(source).text();
   }
 
@@ -57,6 +57,12 @@ class FilterGenerator final : public Generator {
 
  private:
   [[nodiscard]] const ir::Graph& graph() const { return kernel_->graph; }
+
+  [[nodiscard]] Tiling choose() const {
+    const int width = natural_width(graph(), roots_, filter_->index, stored_);
+    return choose_tiling(graph(), roots_,
+                         {width, std::min(tuned("filter_depth", 8), most_flags / width), element_bytes_, 128}, limits_);
+  }
 
   KernelPtr kernel_;
   const ir::FilterKernel* filter_;

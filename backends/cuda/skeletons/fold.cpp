@@ -85,7 +85,8 @@ class FoldGenerator final : public Generator {
 
     const std::string common = cat("<Elements, Combine, Results, Outputs, ", threads_, ", ");
     const std::string_view shape = "(a, faults, row_count(a), row_length(a), int(bits)";
-    const int resident = resident_goal(held_bytes(layout), threads_, limits_);
+    const int resident =
+        tuned(columns ? "column_resident" : "fold_resident", resident_goal(held_bytes(layout), threads_, limits_));
     if (columns) {
       const bool interleaved = reduction().combiner.commutes && grain_ == Grain::across;
       source.append(cat("using Fold = ColumnFold", common, across_.depth, ", ", aligned, ", ", interleaved, ">;\n"));
@@ -95,8 +96,8 @@ class FoldGenerator final : public Generator {
       source.entry("fold", threads_, resident, "i64 bits, i64 parts, Value* partials, u32* counters",
                    cat("fold_long_rows", common, along_.depth, ">", shape, ", int(parts), partials, counters);"));
     } else {
-      const int depth = layout == FoldLayout::tiny_rows ? 1 : along_.depth;
-      source.entry("fold", threads_, resident, "i64 bits", cat("fold_short_rows", common, depth, ">", shape, ");"));
+      const char* const algorithm = layout == FoldLayout::tiny_rows ? "fold_tiny_rows" : "fold_short_rows";
+      source.entry("fold", threads_, resident, "i64 bits", cat(algorithm, common, along_.depth, ">", shape, ");"));
     }
     return std::move(source).text();
   }
@@ -119,14 +120,14 @@ class FoldGenerator final : public Generator {
   [[nodiscard]] const ir::Reduction& reduction() const { return fold_->reduction; }
   [[nodiscard]] Int warp_chunk() const { return warp_size * along_.elements(); }
   /// Enough for the last of them to leave little of the device idle.
-  [[nodiscard]] Int wanted_blocks() const { return limits_.multiprocessors * Int{16}; }
+  [[nodiscard]] Int wanted_blocks() const { return limits_.multiprocessors * Int{tuned("fold_blocks", 16)}; }
 
   /// What a thread keeps in registers: the vectors in flight, and two sets of totals.
   [[nodiscard]] Int held_bytes(FoldLayout layout) const {
     const Int read = bytes_read(graph(), reduction().elements, reduction().position);
     const Int totals = 2 * register_bytes(graph(), reduction().elements);
-    if (layout != FoldLayout::columns)
-      return read * (layout == FoldLayout::tiny_rows ? along_.width : along_.elements()) + totals;
+    if (layout == FoldLayout::tiny_rows) return read * along_.elements() + totals * along_.depth;
+    if (layout != FoldLayout::columns) return read * along_.elements() + totals;
     return read * (grain_ == Grain::across ? across_.elements() : across_.depth) + (totals + read) * across_.width;
   }
 
@@ -134,7 +135,8 @@ class FoldGenerator final : public Generator {
     const ir::Ids& elements = reduction().elements;
     const ir::Id position = reduction().position;
     return choose_tiling(graph(), joined(elements, reduction().combiner.results),
-                         {natural_width(graph(), elements, position), 4, bytes_read(graph(), elements, position), 128},
+                         {natural_width(graph(), elements, position), tuned("fold_depth", 4),
+                          bytes_read(graph(), elements, position), tuned("fold_bytes", 128)},
                          limits_);
   }
 
@@ -143,16 +145,18 @@ class FoldGenerator final : public Generator {
     const int most_totals = power_of_two_below(64 / std::max<Int>(register_bytes(graph(), elements), 1), 16);
     const int width = std::min(natural_width(graph(), elements, fold_->row), most_totals);
     const Int streamed = grain_ == Grain::across ? bytes_read(graph(), elements, reduction().position) : 0;
-    return choose_tiling(graph(), joined(elements, reduction().combiner.results), {width, 8, streamed, 128}, limits_);
+    return choose_tiling(graph(), joined(elements, reduction().combiner.results),
+                         {width, tuned("column_depth", 8), streamed, 128}, limits_);
   }
 
   void launch_short_rows(Launcher& launcher, const runtime::Launch& launch, Int rows, Int length) const {
     const Int vectors = divide_up(length, along_.width);
-    const bool tiny = vectors <= 2 && along_.depth > 1;
-    const int team = tiny ? 1 : power_of_two_above(divide_up(vectors, along_.depth), warp_size);
+    const bool tiny = vectors <= tuned("tiny", 4);
+    const int team = power_of_two_above(tiny ? vectors : divide_up(vectors, along_.depth), warp_size);
+    const int block_rows = threads_ / team * (tiny ? along_.depth : 1);
     const Variant variant =
         variant_of(tiny ? FoldLayout::tiny_rows : FoldLayout::short_rows, along_lanes_.admits(launch));
-    launcher.launch(launcher.function(variant, "fold"), {divide_up(rows, threads_ / team), threads_}, bits_of(team));
+    launcher.launch(launcher.function(variant, "fold"), {divide_up(rows, block_rows), threads_}, bits_of(team));
   }
 
   void launch_long_rows(Launcher& launcher, const runtime::Launch& launch, Int rows, Int length) const {
@@ -173,7 +177,7 @@ class FoldGenerator final : public Generator {
     const Int wanted_slots = divide_up(wanted_blocks() * threads_, vectors);
     const Int rounds = length / (2 * across_.depth);
     const int slots = std::min({power_of_two_above(wanted_slots, threads_), power_of_two_below(rounds, threads_),
-                                threads_ / power_of_two_above(vectors, warp_size)});
+                                threads_ / power_of_two_above(vectors, tuned("columns", warp_size))});
     const int columns = threads_ / slots;
     const Int strips = divide_up(vectors, columns);
     // The last block folds the parts, with no more threads than any other has.

@@ -40,6 +40,7 @@ class RowGenerator final : public Generator {
   RowGenerator(const ir::Kernel& kernel, const Limits& limits)
       : kernel_(with_one_position(kernel)),
         row_(&std::get<ir::RowKernel>(kernel_.skeleton)),
+        limits_(limits),
         roots_(positional_roots(*row_)),
         tiling_(choose(limits)),
         lanes_(kernel_.graph, roots_, {position(), row_->row}, tiling_.width) {
@@ -48,7 +49,7 @@ class RowGenerator final : public Generator {
     threads_ = block_threads(total_bytes, limits);
     // The largest block leaves a thread only 64 registers.
     const bool is_light = total_bytes <= 64 && bytes_read(kernel_.graph, roots_, position()) <= 64;
-    most_threads_ = limits.small_tiles ? 2 * threads_ : is_light ? 1024 : threads_;
+    most_threads_ = limits.small_tiles ? 2 * threads_ : is_light ? tuned("row_threads", 1024) : threads_;
   }
 
   [[nodiscard]] Variant general_variant() const override { return variant_of(RowLayout::streamed, false); }
@@ -63,7 +64,7 @@ class RowGenerator final : public Generator {
     std::string body = layout == RowLayout::streamed
                            ? cat("const StreamedRow<Reads, ", most_threads_, ", ", tiling_.depth, "> row(length);\n")
                            : cat("const HeldRow<Reads, ", most_threads_, ", ", depth_of(layout), ", ", commutes,
-                                 "> row(a, rows, length, int(bits));\n");
+                                 "> row(a, rows, length, int(bits), ahead);\n");
     std::vector<Argument> totals;
     std::string passed = "(a, faults";
     for (const ir::Reduction& stage : row_->stages) {
@@ -86,7 +87,7 @@ class RowGenerator final : public Generator {
     }
     source.outputs("Outputs", "Result", row_->values.size(), is_aligned(variant));
     body += cat("row.", stores_each() ? "store_each" : "store_one", "<Results, Outputs>", passed, ");");
-    source.entry("row", most_threads_, 1, "i64 rows, i64 length, i64 bits", body);
+    source.entry("row", most_threads_, tuned("row_resident", 1), "i64 rows, i64 length, i64 bits, i64 ahead", body);
     return std::move(source).text();
   }
 
@@ -99,7 +100,7 @@ class RowGenerator final : public Generator {
 
     if (length == 0 || length > Int{most_threads_} * tiling_.elements()) {
       const Function& function = launcher.function(variant_of(RowLayout::streamed, aligned), "row");
-      launcher.launch(function, {rows, most_threads_}, rows, length, 0);
+      launcher.launch(function, {rows, most_threads_}, rows, length, 0, 0);
       return;
     }
     const Int vectors = divide_up(length, tiling_.width);
@@ -107,8 +108,9 @@ class RowGenerator final : public Generator {
         vectors < 2 * tiling_.depth && tiling_.depth > 1 ? RowLayout::held_shallow : RowLayout::held;
     const int team = power_of_two_above(divide_up(vectors, depth_of(layout)), most_threads_);
     const int threads = std::max(team, threads_);
+    const Int ahead = prefetch_distance(length * bytes_read(kernel_.graph, roots_, position()), limits_);
     launcher.launch(launcher.function(variant_of(layout, aligned), "row"), {divide_up(rows, threads / team), threads},
-                    rows, length, bits_of(team));
+                    rows, length, bits_of(team), ahead);
   }
 
  private:
@@ -122,11 +124,15 @@ class RowGenerator final : public Generator {
     for (const ir::Reduction& stage : row_->stages) code = joined(code, stage.combiner.results);
     const std::span<const ir::Type> stored = stores_each() ? kernel_.outputs : std::span<const ir::Type>();
     const Int held = std::max<Int>(bytes_read(graph, roots_, position()), 3);
-    return choose_tiling(graph, code, {natural_width(graph, roots_, position(), stored), 4, held, 96}, limits);
+    return choose_tiling(
+        graph, code,
+        {natural_width(graph, roots_, position(), stored), tuned("row_depth", 4), held, tuned("row_bytes", 96)},
+        limits);
   }
 
   ir::Kernel kernel_;
   const ir::RowKernel* row_;
+  Limits limits_;
   ir::Ids roots_;
   Tiling tiling_;
   LaneChoice lanes_;

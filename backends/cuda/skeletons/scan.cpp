@@ -23,9 +23,9 @@ class ScanGenerator final : public Generator {
         limits_(limits),
         elements_(scan.restart == ir::no_id ? scan.elements : joined(scan.elements, ir::Ids{scan.restart})),
         value_bytes_(record_bytes(graph(), scan.elements)),
-        threads_(block_threads(value_bytes_, limits)),
-        tiling_(choose(natural_width(graph(), joined(elements_, scan.values), scan.index, kernel_->outputs), 8)),
-        column_depth_(limits.small_tiles ? 4 : choose(1, 16).depth),
+        threads_(tuned("scan_threads", block_threads(value_bytes_, limits))),
+        tiling_(tile_tiling()),
+        column_depth_(limits.small_tiles ? 4 : column_tiling().depth),
         element_lanes_(graph(), elements_, {scan.index}, tiling_.width),
         value_lanes_(graph(), scan.values, {scan.index}, tiling_.width) {}
 
@@ -39,7 +39,7 @@ class ScanGenerator final : public Generator {
     source.record("Value", scan_->elements);
     source.record("Element", elements_);
     source.record("Result", scan_->values);
-    source.append(split_text());
+    source.append(split_text(scan_->elements.size(), scan_->restart != ir::no_id));
     source.combiner("Combine", "Value", scan_->combiner);
     source.size("element_count", scan_->size.actual);
     if (layout == ScanLayout::tiles) {
@@ -75,9 +75,21 @@ class ScanGenerator final : public Generator {
   /// The values of shared memory that the look-back of a tile of columns has.
   [[nodiscard]] int seen_count() const { return power_of_two_below(8192 / value_bytes_, 2048); }
 
-  [[nodiscard]] Tiling choose(int width, int depth) const {
-    const ir::Ids code = joined(elements_, scan_->combiner.results, scan_->values);
-    return choose_tiling(graph(), code, {width, depth, register_bytes(graph(), scan_->elements), 128}, limits_);
+  [[nodiscard]] ir::Ids all_code() const { return joined(elements_, scan_->combiner.results, scan_->values); }
+
+  /// The registers of one element of a tile: its value, and what its result reads.
+  [[nodiscard]] Int held_bytes() const {
+    return held_value_bytes(graph(), scan_->elements) + bytes_read(graph(), scan_->values, scan_->index);
+  }
+
+  [[nodiscard]] Tiling tile_tiling() const {
+    const int width = natural_width(graph(), joined(elements_, scan_->values), scan_->index, kernel_->outputs);
+    const int depth = std::min(tuned("scan_depth", 8), most_flags / width);
+    return choose_tiling(graph(), all_code(), {width, depth, held_bytes(), tuned("scan_bytes", 128)}, limits_);
+  }
+
+  [[nodiscard]] Tiling column_tiling() const {
+    return choose_tiling(graph(), all_code(), {1, 16, register_bytes(graph(), scan_->elements), 128}, limits_);
   }
 
   void* statuses(Launcher& launcher, Int count) const {
@@ -88,18 +100,6 @@ class ScanGenerator final : public Generator {
     return {{"inclusive", scan_->inclusive, "Value"}, {"preceding", scan_->preceding, "Value"}};
   }
 
-  /// Takes an Element apart into its Value and its restart flag.
-  [[nodiscard]] std::string split_text() const {
-    const std::size_t leaves = scan_->elements.size();
-    const bool restarts = scan_->restart != ir::no_id;
-    std::string fields;
-    for (std::size_t k = 0; k < leaves; ++k) fields += cat("element.v", k, ", ");
-    return cat("struct Split {\nstatic constexpr bool restarts = ", restarts,
-               ";\nstatic ACCEL_DEVICE Value value(const Element& element) { return {", fields,
-               "}; }\nstatic ACCEL_DEVICE bool restart(const Element& element) { return ",
-               restarts ? cat("element.v", leaves) : "false", "; }\n};\n");
-  }
-
   void write_tiles(Source& source, bool aligned) const {
     const bool reads_again = !value_lanes_[aligned].reads().empty();
     source.reads("Reads", element_lanes_[aligned], reads_again ? Reuse::likely : Reuse::unlikely);
@@ -107,8 +107,8 @@ class ScanGenerator final : public Generator {
     source.reads("LaterReads", value_lanes_[aligned], Reuse::unlikely);
     source.lane_function("Results", "Result", scan_->values, value_lanes_[aligned], "LaterReads", scanned());
     source.outputs("Outputs", "Result", scan_->values.size(), aligned, Reuse::unlikely);
-    const Int held = register_bytes(graph(), scan_->elements) * (tiling_.elements() + 2);
-    source.entry("scan", threads_, resident_goal(held, threads_, limits_),
+    const Int held = held_bytes() * tiling_.elements() + 2 * register_bytes(graph(), scan_->elements);
+    source.entry("scan", threads_, tuned("scan_resident", resident_goal(held, threads_, limits_)),
                  "i64 length, i64 ahead, u32* counter, Status<Value>* statuses",
                  cat("scan_tiles<Elements, Split, Combine, Results, Outputs, ", threads_, ", ", tiling_.depth, ", ",
                      scan_->length != ir::no_id, ", ", scan_->from_right,

@@ -37,7 +37,7 @@ class SegmentGenerator final : public Generator {
     const Int held = (register_bytes(graph(), reduction().elements) +
                       bytes_read(graph(), reduction().elements, reduction().position)) *
                      tiling_.elements();
-    source.entry("segments", threads_, resident_goal(held + 32, threads_, limits_),
+    source.entry("segments", threads_, tuned("segment_resident", resident_goal(held + 32, threads_, limits_)),
                  "i64 count, i64 size, i64 stretch, u32* counter, Status<Value>* leftovers",
                  cat("SegmentFold<Elements, Combine, Results, Outputs, ", threads_, ", ", tiling_.depth,
                      ">::run(a, faults, {a.in", graph()[segments_->offsets].imm,
@@ -48,7 +48,7 @@ class SegmentGenerator final : public Generator {
   void launch(Launcher& launcher, const runtime::Launch& launch) const override {
     const Int count = value_at(graph(), segments_->segments, launch);
     const Int size = value_at(graph(), segments_->size, launch);
-    const Int wanted_warps = limits_.multiprocessors * Int{96};
+    const Int wanted_warps = limits_.multiprocessors * Int{tuned("segment_warps", 96)};
     const Int stretch = std::max<Int>(divide_up(size + count, wanted_warps), 2 * warp_size * tiling_.elements());
     const Int warps = divide_up(size + count, stretch);
     const Function& function = launcher.function(variant_of(0, lanes_.admits(launch)), "segments");
@@ -65,7 +65,9 @@ class SegmentGenerator final : public Generator {
     const ir::Ids& elements = reduction().elements;
     const Int held = std::max(register_bytes(graph(), elements), value_bytes_);
     return choose_tiling(graph(), joined(elements, reduction().combiner.results),
-                         {natural_width(graph(), elements, reduction().position), 4, held, 96}, limits_);
+                         {natural_width(graph(), elements, reduction().position), tuned("segment_depth", 4), held,
+                          tuned("segment_bytes", 96)},
+                         limits_);
   }
 
   KernelPtr kernel_;

@@ -103,7 +103,7 @@ void Source::reads(std::string_view name, const Lanes& lanes, Reuse reuse) {
     const Lanes::Read& read = lanes.reads()[k];
     const ir::Node& node = graph[read.node];
     const std::string address = cat("a.in", graph[node.operands[0]].imm, " + (", code.values[k], ")");
-    fields += cat(" Pack<", codegen::type_name(node.type), ", width> r", k, ";");
+    fields += cat(" Held<", codegen::type_name(node.type), ", width> r", k, ";");
     loads += cat("load_lanes<whole, width, ", access_name(read.aligned, reuse), ", ", read.falling ? -1 : 1, ">(",
                  address, ", last),\n");
     prefetches += cat("prefetch_l2(", address, ");\n");
@@ -129,7 +129,7 @@ void Source::lane_function(std::string_view name, std::string_view result, std::
                        : cat("(", first.values[k], stride == Stride::rising ? " + " : " - ", "vector.step(lane))");
   }
   for (std::size_t k = 0; k < lanes.reads().size(); ++k) {
-    names[lanes.reads()[k].node] = cat("vector.packs.r", k, ".lanes[lane]");
+    names[lanes.reads()[k].node] = cat("vector.packs.r", k, "[lane]");
   }
   text_ += cat("struct ", name, " {\nusing Reads = ::", reads, ";\n");
   define_at(result, roots, ", const Vector<Reads>& vector, int lane", arguments, std::move(names), first.statements);

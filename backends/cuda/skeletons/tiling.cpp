@@ -1,6 +1,8 @@
 // Weighs a kernel's code and data to size what a thread and a block take on.
 #include "cuda/skeletons/tiling.hpp"
 
+#include "cuda/skeletons/source.hpp"
+
 namespace accel::cuda {
 
 using ir::Id;
@@ -55,6 +57,11 @@ Int register_bytes(const ir::Graph& graph, std::span<const Id> leaves) {
   return bytes;
 }
 
+Int held_value_bytes(const ir::Graph& graph, std::span<const Id> leaves) {
+  const Int bytes = record_bytes(graph, leaves);
+  return bytes <= 2 ? bytes : register_bytes(graph, leaves);
+}
+
 int block_threads(Int value_bytes, const Limits& limits) {
   return limits.small_tiles || value_bytes > 256 ? 2 * warp_size : 256;
 }
@@ -69,7 +76,16 @@ int resident_goal(Int thread_bytes, int threads, const Limits& limits) {
 
 Int prefetch_distance(Int tile_bytes, const Limits& limits) {
   // Far enough to cover the blocks that are waiting, and near enough to be still there when its turn comes.
-  return std::max<Int>(static_cast<Int>(limits.l2_bytes) / 7 / std::max<Int>(tile_bytes, 1), 1);
+  return std::max<Int>(static_cast<Int>(limits.l2_bytes) / tuned("l2", 7) / std::max<Int>(tile_bytes, 1), 1);
+}
+
+std::string split_text(std::size_t leaves, bool has_flag) {
+  std::string fields;
+  for (std::size_t k = 0; k < leaves; ++k) fields += cat("element.v", k, ", ");
+  return cat("struct Split {\nusing Value = ::Value;\nstatic constexpr bool has_flag = ", has_flag,
+             ";\nstatic ACCEL_DEVICE Value value(const Element& element) { return {", fields,
+             "}; }\nstatic ACCEL_DEVICE bool flag(const Element& element) { return ",
+             has_flag ? cat("element.v", leaves) : "false", "; }\n};\n");
 }
 
 }  // namespace accel::cuda

@@ -3,12 +3,19 @@
 #pragma once
 
 #include <span>
+#include <string>
 
 #include "cuda/generator.hpp"
 #include "cuda/skeletons/lanes.hpp"
 #include "cuda/skeletons/sizes.hpp"
+#include "runtime/environment.hpp"
 
 namespace accel::cuda {
+
+/// While the skeletons are being tuned: ACCEL_TUNE_name, if it is set.
+inline int tuned(const char* name, Int usual) {
+  return static_cast<int>(runtime::environment_number((std::string("ACCEL_TUNE_") + name).c_str(), usual));
+}
 
 /// A thread has `depth` vectors of `width` elements in hand at once.
 struct Tiling {
@@ -35,6 +42,12 @@ Int bytes_read(const ir::Graph& graph, std::span<const ir::Id> roots, ir::Id ind
 /// The bytes of the registers that hold these leaves.
 Int register_bytes(const ir::Graph& graph, std::span<const ir::Id> leaves);
 
+/// The same for one of many in a Held of device/vectors.cuh, where the narrowest share registers.
+Int held_value_bytes(const ir::Graph& graph, std::span<const ir::Id> leaves);
+
+/// The bits of the widest Flags of device/warp_scan.cuh.
+inline constexpr int most_flags = 64;
+
 /// The threads of a block that keeps a value of this size for each warp in shared memory.
 int block_threads(Int value_bytes, const Limits& limits);
 
@@ -46,6 +59,9 @@ constexpr Int status_bytes(Int value_bytes) { return value_bytes <= 4 ? 8 : 2 * 
 
 /// How many tiles ahead of its own a block prefetches.
 Int prefetch_distance(Int tile_bytes, const Limits& limits);
+
+/// Defines `Split`, which takes an `Element` apart into a `Value` of so many leaves and, if it has one, the flag after.
+std::string split_text(std::size_t leaves, bool has_flag);
 
 /// Both findings of the lane analysis, for a launch to choose between.
 class LaneChoice {
