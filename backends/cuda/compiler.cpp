@@ -5,6 +5,7 @@
 
 #include "codegen/scalar.hpp"
 #include "runtime/disk_cache.hpp"
+#include "runtime/large_stack.hpp"
 #include "runtime/log.hpp"
 
 namespace accel::cuda {
@@ -32,7 +33,7 @@ Compiler::Image Compiler::image(const std::string& source, bool fast_math) const
   if (std::optional<std::string> stored = cache.load(key)) {
     image = {std::move(*stored), true};
   } else {
-    image.bytes = compile(source, fast_math);
+    runtime::on_large_stack([&] { image.bytes = compile(source, fast_math); });
     cache.store(key, image.bytes);
   }
   runtime::log(runtime::Topic::compile, description() + (image.from_disk ? ": read from disk in " : ": compiled in ") +
