@@ -94,6 +94,43 @@ void stencil_1d(Bench& b) {
   b.measure([&](auto x) { return stencil(x, boundary::constant(0), slope); }, numbers<float>(b, 1));
 }
 
+constexpr int heat_rounds = 64;
+
+template <class T, int fewer>
+void heat_of(Bench& b) {
+  const auto five = [](auto at) { return 0.2 * (at(0, 0) + at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1)); };
+  const auto step = [&](auto, auto state) { return stencil(state, boundary::mirror, five); };
+  b.measure([&](auto x) { return for_loop(heat_rounds, x, step); }, square_of<T>(b, b.side() / 2 - fewer));
+}
+
+void heat_1d(Bench& b) {
+  const auto three = [](auto at) { return 0.5 * at(0) + 0.25 * (at(-1) + at(1)); };
+  const auto step = [&](auto, auto state) { return stencil(state, boundary::wrap, three); };
+  b.measure([&](auto x) { return for_loop(heat_rounds, x, step); }, uniforms(b, b.length() / 4, 1));
+}
+
+void jacobi(Bench& b) {
+  const auto relax = [](auto at, auto load) {
+    return 0.25 * (at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1) + load(0, 0));
+  };
+  const auto solve = [&](auto x, auto loads) {
+    return for_loop(heat_rounds, x, [&](auto, auto state) {
+      return stencil(state, boundary::constant(0), loads, boundary::clamp, relax);
+    });
+  };
+  b.measure(solve, square_of<float>(b, b.side() / 2), square_of<float>(b, b.side() / 2));
+}
+
+void game_of_life(Bench& b) {
+  const auto rule = [](auto at) {
+    const auto around = at(-1, -1) + at(-1, 0) + at(-1, 1) + at(0, -1) + at(0, 1) + at(1, -1) + at(1, 0) + at(1, 1);
+    return cast<std::uint8_t>((around | at(0, 0)) == 3);
+  };
+  const auto step = [&](auto, auto state) { return stencil(state, boundary::wrap, rule); };
+  b.measure([&](auto x) { return for_loop(heat_rounds, x, step); },
+            run(b.backend(), square_of<std::uint8_t>(b, b.side() / 2) & 1));
+}
+
 void histogram_bytes(Bench& b) {
   b.measure([](auto x) { return histogram(x, 256); }, numbers<std::uint8_t>(b, 1, 3));
 }
@@ -138,6 +175,11 @@ Workloads variant_workloads() {
       {"stencil_3x3", box_wrapped<1>, "stencil_2d"},
       {"stencil_5x5", box_wrapped<2>, "stencil_2d"},
       {"stencil_1d", stencil_1d, "stencil_2d"},
+      {"heat_double", heat_of<double, 0>, "heat_large"},
+      {"heat_odd", heat_of<float, 1>, "heat_large"},
+      {"heat_1d", heat_1d, "heat_large"},
+      {"jacobi", jacobi, "heat_large"},
+      {"game_of_life", game_of_life, "heat_large"},
       {"histogram_bytes", histogram_bytes, "histogram_256"},
       {"histogram_skewed", histogram_skewed<256>, "histogram_256"},
       {"histogram_weighted", histogram_weighted, "histogram_256"},

@@ -78,7 +78,8 @@ Edge each_edge() { return GENERATE(Edge::clamp, Edge::mirror, Edge::wrap, Edge::
 
 /// Checks `steps` stencils in a row, which may fuse but must each apply the boundary.
 template <std::size_t N, auto Rank>
-void check_stencil(Edge edge, const std::vector<Index<N>>& offsets, const std::vector<Shape<Rank>>& shapes, int steps = 1) {
+void check_stencil(Edge edge, const std::vector<Index<N>>& offsets, const std::vector<Shape<Rank>>& shapes,
+                   int steps = 1) {
   const auto program = compile([&](Acc<uint32_t, Rank> a) {
     for (int step = 0; step < steps; ++step) a = hash_stencil(a, edge, offsets);
     return a;
@@ -111,7 +112,8 @@ TEST_CASE("stencil of a matrix of any shape, under each boundary", "[prelude][st
 
 TEST_CASE("stencil of a volume, under each boundary", "[prelude][stencil]") {
   const auto window = tabulate(27, [](Int k) { return Index<3>{k / 9 - 1, k / 3 % 3 - 1, k % 3 - 1}; });
-  check_stencil(each_edge(), window, std::vector{Shape{1, 1, 1}, Shape{2, 0, 3}, Shape{3, 2, 1}, Shape{7, 10, 36}, Shape{35, 3, 9}});
+  check_stencil(each_edge(), window,
+                std::vector{Shape{1, 1, 1}, Shape{2, 0, 3}, Shape{3, 2, 1}, Shape{7, 10, 36}, Shape{35, 3, 9}});
 }
 
 TEST_CASE("stencil with a wide window, and of rank 4", "[prelude][stencil]") {
@@ -120,27 +122,71 @@ TEST_CASE("stencil with a wide window, and of rank 4", "[prelude][stencil]") {
 }
 
 TEST_CASE("stencil offsets may be lopsided and larger than the array", "[prelude][stencil]") {
-  check_stencil<2>(each_edge(), {{0, 1000}, {-77, 3}, {2, 2}}, std::vector{Shape{1, 2}, Shape{3, 5}, Shape{90, 40}, Shape{3, 1100}});
+  check_stencil<2>(each_edge(), {{0, 1000}, {-77, 3}, {2, 2}},
+                   std::vector{Shape{1, 2}, Shape{3, 5}, Shape{90, 40}, Shape{3, 1100}});
 }
 
 TEST_CASE("a stencil of a stencil applies the boundary at each stage", "[prelude][stencil]") {
   check_stencil(each_edge(), cross_window, std::vector{Shape{1, 1}, Shape{2, 3}, Shape{37, 132}, Shape{70, 33}}, 3);
 }
 
-TEST_CASE("a loop of stencils applies the boundary in each round", "[prelude][stencil][loops]") {
-  const Edge edge = each_edge();
-  const auto looped = compile([&](auto a, auto rounds) {
-    return for_loop(rounds, a, [&](auto, auto grid) { return hash_stencil(grid, edge, cross_window); });
+/// Checks loops whose body is `steps` stencils, for counts of rounds that fill a pass over the grid and that do not.
+template <std::size_t N, auto Rank>
+void check_loop(Edge edge, const std::vector<Index<N>>& offsets, const std::vector<Shape<Rank>>& shapes,
+                int steps = 1) {
+  const auto looped = compile([&](Acc<uint32_t, Rank> a, auto rounds) {
+    return for_loop(rounds, a, [&](auto, Acc<uint32_t, Rank> grid) {
+      for (int step = 0; step < steps; ++step) grid = hash_stencil(grid, edge, offsets);
+      return grid;
+    });
   });
-  for (const auto& shape : {Shape{2, 3}, Shape{41, 68}}) {
+  for (const auto& shape : shapes) {
     auto values = random_elements<uint32_t>(shape.size());
     const auto start = array_of(shape, values);
     for (int rounds = 0; rounds <= 19; ++rounds) {
-      CAPTURE(edge, shape[0], rounds);
-      if (rounds <= 5 || rounds % 8 <= 1 || rounds == 19) expect_values(looped(start, rounds), values);
-      values = host_stencil(values, shape, edge, cross_window);
+      CAPTURE(edge, shape[0], shape.size(), rounds);
+      if (rounds <= 3 || rounds == 9 || rounds == 19) expect_values(looped(start, rounds), values);
+      for (int step = 0; step < steps; ++step) values = host_stencil(values, shape, edge, offsets);
     }
   }
+}
+
+TEST_CASE("a loop of stencils applies the boundary in each round", "[prelude][stencil][loops]") {
+  check_loop(each_edge(), cross_window, std::vector{Shape{1, 1}, Shape{2, 3}, Shape{70, 196}});
+}
+
+TEST_CASE("a loop of stencils takes any rank, window and body", "[prelude][stencil][loops]") {
+  check_loop<1>(Edge::mirror, {{-2}, {3}}, std::vector{Shape{2}, Shape{1500}});
+  check_loop<2>(Edge::wrap, {{-2, 1}, {0, -3}, {1, 0}}, std::vector{Shape{3, 2}, Shape{75, 211}});
+  check_loop<2>(Edge::mirror, {{1, 0}, {0, -1}}, std::vector{Shape{4, 5}, Shape{75, 200}}, 2);
+  check_loop<3>(Edge::clamp, {{1, 0, 0}, {0, -1, 1}}, std::vector{Shape{9, 7, 13}});
+  check_loop<3>(Edge::constant, {{0, 1, 0}, {0, 0, -1}}, std::vector{Shape{3, 20, 41}});
+}
+
+TEMPLATE_TEST_CASE("a loop of stencils sees its other arrays and its index", "[prelude][stencil][loops]", uint8_t,
+                   uint64_t) {
+  const Shape shape{66, 204};
+  auto values = random_elements<TestType>(shape.size());
+  const auto sources = random_elements<uint32_t>(shape.size(), 7);
+  const auto source = array_of(shape, sources);
+  const auto step = [](auto at, auto other) {
+    return 3 * at(1, -1) + at(-1, 1) + cast<TestType>(other(0, 1)) + cast<TestType>(at.index(0) * 5 + at.index(1));
+  };
+  const auto result = for_loop(17, array_of(shape, values), [&](auto, auto grid) {
+    return stencil(grid, boundary::wrap, source, boundary::clamp, step);
+  });
+  for (int round = 0; round < 17; ++round) {
+    values = tabulate(shape.size(), [&](Int flat) {
+      const Int i = flat / shape[1];
+      const Int j = flat % shape[1];
+      const auto at = [&](Int y, Int x) {
+        return values[landing(Edge::wrap, y, shape[0]) * shape[1] + landing(Edge::wrap, x, shape[1])];
+      };
+      const uint32_t other = sources[i * shape[1] + landing(Edge::clamp, j + 1, shape[1])];
+      return static_cast<TestType>(3 * at(i + 1, j - 1) + at(i - 1, j + 1) + other + i * 5 + j);
+    });
+  }
+  expect_values(result, values);
 }
 
 TEST_CASE("pad and read see what a stencil sees", "[prelude][stencil]") {
@@ -149,9 +195,12 @@ TEST_CASE("pad and read see what a stencil sees", "[prelude][stencil]") {
   const Shape shape{2, 3};
   const auto values = random_elements<uint32_t>(6);
   const auto a = array_of(shape, values);
-  const auto wanted = tabulate(12 * 13, [&](Int k) { return host_read(values, shape, edge, Index<2>{k / 13 - 5, k % 13 - 5}); });
+  const auto wanted =
+      tabulate(12 * 13, [&](Int k) { return host_read(values, shape, edge, Index<2>{k / 13 - 5, k % 13 - 5}); });
   expect_array(with_boundary(edge, [&](auto rule) { return pad(a, 5, rule); }), Shape{12, 13}, wanted);
-  const auto by_reads = [&](auto rule) { return generate(Shape{12, 13}, [&](auto i, auto j) { return a.read(rule, i - 5, j - 5); }); };
+  const auto by_reads = [&](auto rule) {
+    return generate(Shape{12, 13}, [&](auto i, auto j) { return a.read(rule, i - 5, j - 5); });
+  };
   expect_values(with_boundary(edge, by_reads), wanted);
 }
 
@@ -167,8 +216,11 @@ TEST_CASE("the boundaries of the reference table", "[prelude][stencil]") {
 
 TEST_CASE("a stencil of two arrays gives each its own boundary and knows its centre", "[prelude][stencil]") {
   const Matrix<int> a(Shape{2, 3}, {1, 2, 3, 4, 5, 6});
-  const auto f = [](auto p, auto q) { return cast<double>(p(0, 1)) + q(1, 0) + cast<double>(1000 * p.index(0) + 100 * q.index(1)); };
-  expect_values<double>(stencil(a, boundary::wrap, cast<double>(a) * 10, boundary::constant(0.5), f), {42, 153, 261, 1005.5, 1106.5, 1204.5});
+  const auto f = [](auto p, auto q) {
+    return cast<double>(p(0, 1)) + q(1, 0) + cast<double>(1000 * p.index(0) + 100 * q.index(1));
+  };
+  expect_values<double>(stencil(a, boundary::wrap, cast<double>(a) * 10, boundary::constant(0.5), f),
+                        {42, 153, 261, 1005.5, 1106.5, 1204.5});
   expect_error<ShapeError>([&] { run(stencil(a, boundary::wrap, cast<double>(transpose(a)), boundary::wrap, f)); });
 }
 

@@ -102,6 +102,10 @@ class Generator {
   [[nodiscard]] virtual Variant general_variant() const = 0;
   /// To compile ahead, this is also called with null buffers and a Launcher that queues nothing and gives null memory.
   virtual void launch(Launcher& launcher, const runtime::Launch& launch) const = 0;
+  /// As Routine::most_rounds.
+  [[nodiscard]] virtual Int most_rounds(std::span<const ir::Bits> /*scalars*/, std::size_t /*fed_input*/) const {
+    return 1;
+  }
 };
 
 /// Compiles nothing. Defined in skeletons/.

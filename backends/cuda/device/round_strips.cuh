@@ -1,0 +1,81 @@
+// Several rounds of a stencil on a matrix, away from its edges. A warp streams a strip of rows through its registers:
+// each new row completes one row of the first round, that one a row of the second, and so on. Lanes get their sideways
+// neighbours by shuffles, so what is right narrows with each round, and the outer lanes store nothing.
+//
+// A Strip has: rounds; reach_y and reach_x; halo, in columns; and taps(lines, x), what a cell reads from the grid.
+// Other inputs come through Windows on a Patch of one row.
+#pragma once
+
+#include "windows.cuh"
+
+/// The latest rows of one round, in a lane's columns and those beside them.
+template <class T, int width, int reach_y, int reach_x>
+struct Lines {
+  static constexpr int count = 2 * reach_y + 1, length = width + 2 * reach_x;
+
+  T cells[count][length];
+
+  ACCEL_DEVICE T at(int y, int x) const { return cells[reach_y + y][reach_x + x]; }
+
+  ACCEL_DEVICE void push(const Pack<T, width>& row) {
+    ACCEL_UNROLL for (int x = -reach_x; x < width + reach_x; ++x) {
+      ACCEL_UNROLL for (int y = 1; y < count; ++y) cells[y - 1][reach_x + x] = cells[y][reach_x + x];
+      const T own = row.lanes[x & (width - 1)];
+      cells[count - 1][reach_x + x] = x < 0        ? shuffle_up(own, divide_up(-x, width))
+                                      : x >= width ? shuffle_down(own, x / width)
+                                                   : own;
+    }
+  }
+};
+
+/// The strips cover rows top..bottom and columns left..right of a matrix, `rows` at a time. They read, and compute
+/// dummy values, as far beyond as skeletons/round_strips.cpp leaves room for.
+struct Strips {
+  i64 row_length, top, bottom, left, right, across, rows;
+};
+
+template <class Strip, class Interior, class Index, class Patch, class Windows, class T>
+ACCEL_DEVICE void rounds_on_strip(const Parameters& a, Faults& faults, const T* input, const Strips& strips,
+                                  u32 number) {
+  using Round = Lines<T, Patch::width, Strip::reach_y, Strip::reach_x>;
+  using Row = Pack<T, Patch::width>;
+  constexpr int width = Patch::width, useful = warp_size * width - 2 * Strip::halo;
+  constexpr int lag = Strip::rounds * Strip::reach_y, batch = greater(Round::count, 3);
+
+  const i64 top = strips.top + number / u32(strips.across) * strips.rows;
+  if (top >= strips.bottom) return;
+  const int rows = int(lesser(strips.rows, strips.bottom - top));
+  // The last strip steps back to fit.
+  const i64 left = strips.left + i64(number % u32(strips.across)) * useful;
+  const i64 column = lesser(left, strips.right - useful) - Strip::halo + lane_index() * width;
+  const bool stores = column >= left && column < lesser(left + useful, strips.right);
+  const i64 stride = strips.row_length;
+  i64 position = (top - lag) * stride + column;
+
+  Row coming[batch];
+  ACCEL_UNROLL for (int k = 0; k < batch; ++k) coming[k] =
+      load_pack<width, Patch::access>(input + position + k * stride);
+  Round rounds[Strip::rounds] = {};
+  // Within a batch every line moves out, so that shifting them takes no instructions.
+  ACCEL_NO_UNROLL for (int first = -lag; first < rows + lag; first += batch) {
+    ACCEL_UNROLL for (int k = 0; k < batch; ++k) {
+      Row row = coming[k];
+      coming[k] = load_pack<width, Patch::access>(input + position + batch * stride);
+      Windows windows;
+      windows.each(a, [&](auto&, const auto* other) { prefetch_l2(other + position + batch * stride); });
+      ACCEL_UNROLL for (int round = 0; round < Strip::rounds; ++round) {
+        const int behind = (round + 1) * Strip::reach_y;
+        rounds[round].push(row);
+        windows.each(a, [&](auto& window, const auto* other) {
+          window.advance(other + position - behind * stride, 0, stride, 0, 0);
+        });
+        ACCEL_UNROLL for (int x = 0; x < width; ++x) {
+          const Index index{top + first + k - behind, column + x};
+          row.lanes[x] = Interior::at(a, faults, index, Strip::taps(rounds[round], x), windows.taps(0, 0, x)).v0;
+        }
+      }
+      if (stores && u32(first + k - lag) < u32(rows)) store_pack<Patch::access>(a.out0 + position - lag * stride, row);
+      position += stride;
+    }
+  }
+}

@@ -1,0 +1,148 @@
+// Decides how many rounds fit a warp's registers, and cuts the interior into strips.
+#include "cuda/skeletons/round_strips.hpp"
+
+#include "cuda/skeletons/unrolling.hpp"
+
+namespace accel::cuda {
+
+using ir::Id;
+using ir::Op;
+
+namespace {
+
+constexpr std::string_view round_strips_text =
+#include "embedded/cuda_round_strips.inc"
+    ;
+
+constexpr int strip_threads = 128;
+constexpr Int most_strip_rounds = 8, registers_for_lines = 100;
+/// More operations than this for each cell that is loaded, and memory no longer holds the kernel up.
+constexpr Int operations_for_each_load = 256;
+constexpr Int tallest_strip = 512;
+
+std::vector<Tap> other_taps(const ir::Graph& graph, const ir::StencilKernel& stencil, std::size_t fed) {
+  std::vector<Tap> taps = find_taps(graph, stencil, codegen::unconditional_reads(graph, stencil.interior));
+  std::erase_if(taps, [&](const Tap& tap) { return tap.input == fed; });
+  return taps;
+}
+
+/// Whether the values of `reads` could keep a loop going or choose where another read goes.
+bool steers(const ir::Graph& graph, std::span<const Id> roots, const ir::Ids& reads) {
+  return std::ranges::any_of(ir::reachable(graph, roots), [&](Id id) {
+    const ir::Node& node = graph[id];
+    if (node.op != Op::read) return node.op == Op::iterate;
+    const ir::Ids sources = ir::reachable(graph, std::span(node.operands).subspan(1));
+    return std::ranges::find_first_of(sources, reads) != sources.end();
+  });
+}
+
+}  // namespace
+
+RoundStrips::RoundStrips(const ir::Kernel& kernel, const ir::StencilKernel& stencil, std::size_t fed,
+                         const Limits& limits)
+    : kernel_(&kernel),
+      stencil_(&stencil),
+      fed_(fed),
+      limits_(limits),
+      others_(kernel, other_taps(kernel.graph, stencil, fed)),
+      width_(std::min(4, natural_width(kernel.graph, stencil.interior, stencil.indices.back(), kernel.outputs))) {}
+
+std::optional<RoundStrips> RoundStrips::find(const ir::Kernel& kernel, const ir::StencilKernel& stencil,
+                                             std::size_t fed, const Limits& limits, Int most_rounds) {
+  const ir::Graph& graph = kernel.graph;
+  if (stencil.extents.size() != 2) return std::nullopt;
+  RoundStrips strips(kernel, stencil, fed, limits);
+  const ir::Ids reads = reads_of_input(graph, stencil.interior, fed);
+  strips.taps_ = find_taps(graph, stencil, reads);
+  ir::Ids given = reads;
+  for (const Id read : strips.others_.reads()) given.push_back(read);
+  const Int operations = count_operations(graph, stencil.interior, given);
+  if (strips.taps_.size() != reads.size() || 2 * operations > operations_for_each_load ||
+      steers(graph, stencil.interior, reads)) {
+    return std::nullopt;
+  }
+
+  for (const Tap& tap : strips.taps_) {
+    strips.reach_y_ = std::max(strips.reach_y_, std::abs(tap.offset[1]));
+    strips.reach_x_ = std::max(strips.reach_x_, std::abs(tap.offset[2]));
+  }
+  const Int registers = Int{std::max(1, 2 * strips.reach_y_)} * (strips.width_ + 2 * strips.reach_x_) *
+                        divide_up(static_cast<Int>(size_of(kernel.outputs[0])), 4);
+  strips.rounds_ =
+      std::min({most_rounds, most_strip_rounds, registers_for_lines / registers, operations_for_each_load / operations,
+                Int{4} * strips.width_ / std::max(1, strips.reach_x_)});
+  return strips.rounds_ > 1 ? std::optional(std::move(strips)) : std::nullopt;
+}
+
+Int RoundStrips::halo() const { return round_up(rounds_ * reach_x_, width_); }
+Int RoundStrips::useful_columns() const { return Int{warp_size} * width_ - 2 * halo(); }
+
+bool RoundStrips::claim(std::span<const Int> extents, std::span<const Int> core, Box& cores) const {
+  // The first rounds' rows run ahead of the last's and behind what is loaded, and a batch overshoots.
+  const Int lag = rounds_ * reach_y_;
+  const Int batch = std::max(3, 2 * reach_y_ + 1);
+  const std::array<Int, 2> before{2 * lag + stencil_->before[0], halo() + round_up(stencil_->before[1], width_)};
+  const std::array<Int, 2> after{lag + 2 * batch + stencil_->after[0], halo() + round_up(stencil_->after[1], width_)};
+  Box claimed = cores;
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    claimed.begin[axis] = divide_up(before.at(axis), core[axis]);
+    claimed.end[axis] = (extents[axis] - after.at(axis)) / core[axis];
+  }
+  if (claimed.end[0] <= claimed.begin[0] || (claimed.end[1] - claimed.begin[1]) * core[1] < useful_columns() ||
+      core[1] % width_ != 0) {
+    return false;
+  }
+  cores = std::move(claimed);
+  return true;
+}
+
+bool RoundStrips::is_aligned(const runtime::Launch& launch, Int row_length) const {
+  return row_length % width_ == 0 && outputs_aligned(*kernel_, launch, width_) &&
+         input_aligned(*kernel_, launch, fed_, width_) && others_.are_aligned(launch, width_);
+}
+
+std::string RoundStrips::source(bool aligned) const {
+  const ir::Ids reads = reads_of(taps_);
+  Source source(*kernel_, round_strips_text);
+  source.record("Index", stencil_->indices);
+  source.record("Values", stencil_->interior);
+  source.record("Fed", reads);
+  others_.describe(source, {1, 1, width_}, 0, aligned);
+  source.function("Interior", "Values", stencil_->interior,
+                  {{"index", stencil_->indices, "Index"}, {"fed", reads, "Fed"}, {"taps", others_.reads(), "Taps"}});
+  source.append(cat("struct Strip {\nstatic constexpr int rounds = ", rounds_, ", reach_y = ", reach_y_,
+                    ", reach_x = ", reach_x_, ", halo = ", halo(),
+                    ";\ntemplate <class L>\nstatic ACCEL_DEVICE Fed taps(const L& lines, int x) {\nreturn {\n"));
+  for (const Tap& tap : taps_) source.append(cat("lines.at(", tap.offset[1], ", x + ", tap.offset[2], "),\n"));
+  source.append("};\n}\n};\n");
+  source.entry("stencil_strips", strip_threads, 3,
+               "i64 row_length, i64 top, i64 bottom, i64 left, i64 right, i64 across, i64 rows",
+               cat("const Strips strips{row_length, top, bottom, left, right, across, rows};\n"
+                   "const u32 number = u32(block_index()) * ",
+                   strip_threads / warp_size,
+                   " + shuffle(warp_index(), 0);\n"
+                   "rounds_on_strip<Strip, Interior, Index, Patch, Windows>(a, faults, a.in",
+                   fed_, ", strips, number);"));
+  return std::move(source).text();
+}
+
+void RoundStrips::launch(Launcher& launcher, Variant variant, Int row_length, std::span<const Int> core,
+                         const Box& cores) const {
+  const Function& function = launcher.function(variant, "stencil_strips");
+  const Int top = cores.begin[0] * core[0];
+  const Int bottom = cores.end[0] * core[0];
+  const Int left = cores.begin[1] * core[1];
+  const Int right = cores.end[1] * core[1];
+  const Int across = divide_up(right - left, useful_columns());
+
+  // Each strip pays for rows above and below it, so they are as tall as fills the device a whole number of times.
+  constexpr int warps = strip_threads / warp_size;
+  const Int resident =
+      Int{limits_.multiprocessors} * warps * std::max(1, launcher.resident_blocks(function, strip_threads, 0));
+  const Int waves = divide_up(across * divide_up(bottom - top, tallest_strip), resident);
+  const Int rows = std::max(divide_up(bottom - top, std::max<Int>(1, waves * resident / across)), rounds_ * reach_y_);
+  launcher.launch(function, {divide_up(across * divide_up(bottom - top, rows), warps), strip_threads}, row_length, top,
+                  bottom, left, right, across, rows);
+}
+
+}  // namespace accel::cuda

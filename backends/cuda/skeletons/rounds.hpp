@@ -1,0 +1,34 @@
+// Takes several rounds of a loop of one stencil in one pass: by tiles on a small grid, and on a large matrix by strips
+// within a frame of tiles.
+#pragma once
+
+#include "cuda/skeletons/round_strips.hpp"
+#include "cuda/skeletons/round_tiles.hpp"
+
+namespace accel::cuda {
+
+class Rounds {
+ public:
+  /// How many variants it has.
+  static constexpr Variant variants = 3;
+
+  /// Each round reads the one before as input `fed`. Its variants start at `first`.
+  Rounds(const ir::Kernel& kernel, const ir::StencilKernel& stencil, std::size_t fed, const Limits& limits,
+         Variant first);
+
+  /// 1 where single rounds are faster.
+  [[nodiscard]] Int most(std::span<const Int> extents) const;
+  [[nodiscard]] std::string source(Variant variant) const;
+  void launch(Launcher& launcher, const runtime::Launch& launch, std::span<const Int> extents) const;
+
+ private:
+  static constexpr Variant tiled = 0, unaligned_strips = 1, aligned_strips = 2;
+
+  Limits limits_;
+  Int element_bytes_;
+  Variant first_;
+  std::optional<RoundTiles> tiles_;
+  std::optional<RoundStrips> strips_;
+};
+
+}  // namespace accel::cuda

@@ -1,0 +1,55 @@
+// Gives each input one window, just large enough for its taps.
+#include "cuda/skeletons/windows.hpp"
+
+#include <algorithm>
+
+namespace accel::cuda {
+
+Windows::Windows(const ir::Kernel& kernel, std::vector<Tap> taps) : kernel_(&kernel), taps_(std::move(taps)) {
+  for (const Tap& tap : taps_) {
+    Reach& reach = reaches_.try_emplace(tap.input, Reach{tap.offset, tap.offset}).first->second;
+    for (std::size_t axis = 0; axis < tap.offset.size(); ++axis) {
+      reach.low[axis] = std::min(reach.low[axis], tap.offset[axis]);
+      reach.high[axis] = std::max(reach.high[axis], tap.offset[axis]);
+    }
+  }
+}
+
+bool Windows::are_deep() const {
+  return std::ranges::any_of(reaches_, [](const auto& input) { return input.second.low[0] != input.second.high[0]; });
+}
+
+bool Windows::are_aligned(const runtime::Launch& launch, int width) const {
+  return std::ranges::all_of(reaches_,
+                             [&](const auto& input) { return input_aligned(*kernel_, launch, input.first, width); });
+}
+
+void Windows::describe(Source& source, const Offset& patch, int ahead, bool aligned) const {
+  source.record("Taps", reads());
+  source.append(cat("struct Patch {\nstatic constexpr int planes = ", patch[0], ", rows = ", patch[1],
+                    ", width = ", patch[2], ", ahead = ", ahead, ";\nstatic constexpr Access access = Access::",
+                    aligned ? "aligned" : "by_lane", ";\n};\nstruct Windows {\n"));
+  std::string visits;
+  for (const auto& [input, reach] : reaches_) {
+    source.append(cat("Window<", codegen::type_name(kernel_->inputs[input]), ", Patch"));
+    for (std::size_t axis = 0; axis < reach.low.size(); ++axis) {
+      source.append(cat(", ", reach.low[axis], ", ", reach.high[axis]));
+    }
+    source.append(cat("> w", input, ";\n"));
+    visits += cat("f(w", input, ", a.in", input, ");\n");
+  }
+  source.append(cat("template <class F>\nACCEL_DEVICE void each(const Parameters& a, F f) {\n", visits,
+                    "}\nACCEL_DEVICE Taps taps(int z, int y, int x) const {\nreturn {\n"));
+  for (const Tap& tap : taps_) {
+    source.append(
+        cat("w", tap.input, ".at(z + ", tap.offset[0], ", y + ", tap.offset[1], ", x + ", tap.offset[2], "),\n"));
+  }
+  source.append("};\n}\n};\n");
+}
+
+bool input_aligned(const ir::Kernel& kernel, const runtime::Launch& launch, std::size_t input, int width) {
+  return input >= launch.inputs.size() ||
+         reinterpret_cast<std::uintptr_t>(launch.inputs[input]) % (size_of(kernel.inputs[input]) * width) == 0;
+}
+
+}  // namespace accel::cuda

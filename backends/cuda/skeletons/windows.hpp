@@ -1,0 +1,37 @@
+// Writes the Patch and the Windows of device/windows.cuh for a set of taps.
+#pragma once
+
+#include <map>
+
+#include "cuda/skeletons/source.hpp"
+#include "cuda/skeletons/taps.hpp"
+
+namespace accel::cuda {
+
+class Windows {
+ public:
+  Windows(const ir::Kernel& kernel, std::vector<Tap> taps);
+
+  [[nodiscard]] ir::Ids reads() const { return reads_of(taps_); }
+  /// Whether some input is read on several planes.
+  [[nodiscard]] bool are_deep() const;
+  [[nodiscard]] bool are_aligned(const runtime::Launch& launch, int width) const;
+
+  /// Defines `Taps`, `Patch` and `Windows`. The patch's loads run `ahead` lines before its cells.
+  void describe(Source& source, const Offset& patch, int ahead, bool aligned) const;
+
+ private:
+  /// The box of offsets at which one input is read.
+  struct Reach {
+    Offset low, high;
+  };
+
+  const ir::Kernel* kernel_;
+  std::vector<Tap> taps_;
+  std::map<std::uint64_t, Reach> reaches_;
+};
+
+/// Whether an input is aligned for vectors of this width.
+bool input_aligned(const ir::Kernel& kernel, const runtime::Launch& launch, std::size_t input, int width);
+
+}  // namespace accel::cuda
