@@ -88,7 +88,7 @@ class Emitter {
       const std::string test = (guard.polarity ? "" : "!") + name(guard.node);
       const std::string& outer = predicates_[guard.parent];
       predicates_[id] = outer.empty() ? test : local("g", id);
-      if (!outer.empty()) line(id, "const bool " + predicates_[id] + " = " + outer + " & " + test + ";");
+      if (!outer.empty()) line(id, "bool " + predicates_[id] + " = " + outer + " & " + test + ";");
     }
     return predicates_[scope];
   }
@@ -128,7 +128,7 @@ class Emitter {
     if (node(id).op == Op::iterate) {
       define_loop(id, operands);
     } else {
-      assign(placement, true, node(id).type, name(id), value_of(id, operands));
+      assign(placement, node(id).type, name(id), value_of(id, operands));
     }
     if (!placement.is_lazy()) return;
     const std::string done = local("d", id);
@@ -140,14 +140,14 @@ class Emitter {
     line(placement.home, "};");
   }
 
-  void assign(const Placement& placement, bool is_const, ir::Type type, const std::string& variable,
-              const std::string& value) {
+  /// Nothing is `const`: compilers try each const integer as a constant expression, in time far worse than linear.
+  void assign(const Placement& placement, ir::Type type, const std::string& variable, const std::string& value) {
     const std::string declaration = type_name(type) + (" " + variable);
     if (placement.is_lazy()) {
       line(placement.home, declaration + "{};");
       line(placement.scope, variable + " = " + value + ";");
     } else {
-      line(placement.home, (is_const ? "const " : "") + declaration + " = " + value + ";");
+      line(placement.home, declaration + " = " + value + ";");
     }
   }
 
@@ -177,7 +177,7 @@ class Emitter {
     const std::size_t count = operands.size() / 2;
     const Id binder = loop_binder(id);
     for (std::size_t k = 0; k < count; ++k) {
-      assign(loop, false, node(loop.uses[k].node).type, state(binder, k), operands[k]);
+      assign(loop, node(loop.uses[k].node).type, state(binder, k), operands[k]);
     }
     const ScopeId test = loop.uses[count].scope;
     line(test, "if (!" + operands[count] + ") break;");
