@@ -80,7 +80,8 @@ class Acc : public detail::bases::Readable<Acc<T, N>, T, N> {
 
   /// Does not compile: the elements are not known until the program runs.
   explicit operator bool() const {
-    static_assert(detail::never<T>, "accel: an Acc has no value yet, so C++ cannot branch on it; use if_else or select");
+    static_assert(detail::never<T>,
+                  "accel: an Acc has no value yet, so C++ cannot branch on it; use if_else or select");
     return false;
   }
 

@@ -1,16 +1,30 @@
 // All of accel: an array language embedded in C++20.
 #pragma once
 
+// From the bottom up, so that a compiler's report of a mistake does not open with a long chain of includes.
+// clang-format off
+#include <accel/detail/typing.hpp>
+#include <accel/shape.hpp>
+#include <accel/detail/lift.hpp>
+#include <accel/exp.hpp>
+#include <accel/detail/arguments.hpp>
+#include <accel/detail/trace.hpp>
+#include <accel/detail/formula.hpp>
+#include <accel/boundary.hpp>
 #include <accel/acc.hpp>
 #include <accel/array.hpp>
+#include <accel/detail/dispatch.hpp>
+#include <accel/detail/operations.hpp>
+#include <accel/detail/bundle.hpp>
+#include <accel/detail/signature.hpp>
+// clang-format on
+
 #include <accel/backend.hpp>
-#include <accel/boundary.hpp>
 #include <accel/choice.hpp>
 #include <accel/compile.hpp>
 #include <accel/complex.hpp>
 #include <accel/control.hpp>
 #include <accel/error.hpp>
-#include <accel/exp.hpp>
 #include <accel/fft.hpp>
 #include <accel/float16.hpp>
 #include <accel/fold.hpp>
@@ -29,6 +43,5 @@
 #include <accel/run.hpp>
 #include <accel/scan.hpp>
 #include <accel/segments.hpp>
-#include <accel/shape.hpp>
 #include <accel/sort.hpp>
 #include <accel/stencil.hpp>

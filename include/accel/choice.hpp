@@ -11,7 +11,8 @@ struct Select {
   auto operator()(const C& condition, const A& a, const B& b) const {
     if constexpr (operands_meet<A, B>()) {
       using T = Common<A, B>;
-      return from_leaves<T>(untyped::select(detail::condition_term(condition), detail::leaves_as<T>(a), detail::leaves_as<T>(b)));
+      return from_leaves<T>(
+          untyped::select(detail::condition_term(condition), detail::leaves_as<T>(a), detail::leaves_as<T>(b)));
     } else {
       return after_error<A, B>();
     }
@@ -21,7 +22,8 @@ struct Select {
 struct When {
   template <class C, class X>
   auto operator()(const C& condition, const X& x) const {
-    return from_leaves<std::optional<ElementFor<X>>>(untyped::when(detail::condition_term(condition), detail::leaves_of(x)));
+    return from_leaves<std::optional<ElementFor<X>>>(
+        untyped::when(detail::condition_term(condition), detail::leaves_of(x)));
   }
 };
 
@@ -69,7 +71,8 @@ struct MakeVariantByType {
   template <class X>
   Exp<V> operator()(const X& x) const {
     constexpr std::size_t k = Alternatives<V>::template holding<X>();
-    static_assert(k != Alternatives<V>::none, "accel: exactly one alternative must have this type; else use make_variant<V, K>(x)");
+    static_assert(k != Alternatives<V>::none,
+                  "accel: exactly one alternative must have this type; else use make_variant<V, K>(x)");
     return MakeVariant<V, k % Alternatives<V>::none>{}(x);
   }
 };
@@ -84,7 +87,7 @@ template <class... Result>
 auto choose_case(const Term& tag, const Result&... results) {
   using First = typename Leading<Result...>::type;
   using T = ElementFor<First>;
-  constexpr bool agree = ((is_exp<First> || !Primitive<T> ? converts<T, Result>() : std::is_same_v<T, Result>) && ...);
+  constexpr bool agree = ((!Primitive<First> ? converts<T, Result>() : std::is_same_v<T, Result>) && ...);
   static_assert(agree, "accel: the functions of match must return one type; use cast<T>(x)");
   if constexpr (agree) {
     return from_leaves<T>(untyped::choose(tag, std::array{detail::leaves_as<T>(results)...}));
@@ -95,8 +98,8 @@ auto choose_case(const Term& tag, const Result&... results) {
 
 template <class V, std::size_t... K, class... F>
 auto match_cases(Leaves leaves, std::index_sequence<K...> /*alternatives*/, F&... f) {
-  return detail::choose_case(
-      leaves[0], detail::call_user(f, from_leaves<std::variant_alternative_t<K, V>>(leaves.subspan(Alternatives<V>::first_leaf(K))))...);
+  return detail::choose_case(leaves[0], detail::call_user(f, from_leaves<std::variant_alternative_t<K, V>>(
+                                                                 leaves.subspan(Alternatives<V>::first_leaf(K))))...);
 }
 
 }  // namespace detail

@@ -8,7 +8,8 @@ namespace accel {
 /// A scalar expression with elements of type T. It owns its operands and is cheap to copy.
 ///
 /// That of a record or a pair has the same members, as `Exp`s; that of a `std::array` has `[k]`; that of an optional
-/// has `has_value()` and `value_or(x)`; that of a variant has `index()`; that of a complex number, `real()` and `imag()`.
+/// has `has_value()` and `value_or(x)`; that of a variant has `index()`; that of a complex number, `real()` and
+/// `imag()`.
 template <class T>
 class Exp : public detail::bases::Members<T> {
   static_assert(detail::Element<T>, "accel: this is not an element type; a struct needs ACCEL_RECORD");
@@ -27,7 +28,8 @@ class Exp : public detail::bases::Members<T> {
 
   /// A record, tuple, pair or array with these fields.
   template <class... Field>
-    requires(detail::Product<T> && (sizeof...(Field) > 1 || (sizeof...(Field) == 1 && (detail::OnlyPartOf<Field, T> && ...))))
+    requires(detail::Product<T> &&
+             (sizeof...(Field) > 1 || (sizeof...(Field) == 1 && (detail::OnlyPartOf<Field, T> && ...))))
   explicit(sizeof...(Field) == 1) Exp(const Field&... fields) {
     constexpr bool valid = detail::converts<T, std::tuple<Field...>>();
     static_assert(valid, "accel: an Exp of a record or tuple takes one value for each field, of that field's type");

@@ -10,9 +10,11 @@ template <FftKind kind, class A>
 auto transform_axes(const A& a, const Axis* axis, const Term& real_extent, const Call& call) {
   using Real = RealOf<ElementOf<A>>;
   rank_without_axis<A>();
-  static_assert(std::is_floating_point_v<Real>, "accel: an FFT takes floats, doubles or complex numbers; use cast<float>(a)");
+  static_assert(std::is_floating_point_v<Real>,
+                "accel: an FFT takes floats, doubles or complex numbers; use cast<float>(a)");
   static_assert(kind != FftKind::real_forward || !Complex<ElementOf<A>>, "accel: rfft takes real numbers; use fft");
-  using T = std::conditional_t<kind == FftKind::real_inverse, Real, std::complex<std::conditional_t<std::is_same_v<Real, double>, double, float>>>;
+  using T = std::conditional_t<kind == FftKind::real_inverse, Real,
+                               std::complex<std::conditional_t<std::is_same_v<Real, double>, double, float>>>;
   return make_acc<T, rank_of<A>>(untyped::fft(kind, detail::term_of(a), axis, real_extent, call));
 }
 

@@ -31,7 +31,8 @@ constexpr auto summary_type() {
 template <untyped::Summary summary, class A, class O>
 auto summarise(const A& a, const O& over, const Call& call) {
   using T = typename decltype(summary_type<summary, ElementOf<A>>())::type;
-  return make_acc<T, folded_rank<A, O>()>(untyped::summarise(summary, type_of<T>, detail::term_of(a), detail::over_of(over), call));
+  return make_acc<T, folded_rank<A, O>()>(
+      untyped::summarise(summary, type_of<T>, detail::term_of(a), detail::over_of(over), call));
 }
 
 }  // namespace detail
@@ -41,22 +42,22 @@ template <detail::AnyArray A, class Seed, class F, detail::OverArgument O = deta
 auto fold(const A& a, const Seed& seed, F op, const O& over = {}, detail::Location where = detail::Location::here()) {
   using T = detail::ElementOf<A>;
   const detail::Terms first = detail::seed_terms<T>(seed);
-  return detail::make_acc<T, detail::folded_rank<A, O>()>(
-      detail::untyped::fold(detail::term_of(a), &first, detail::combiner<T>(op), detail::over_of(over), {"fold", where}));
+  return detail::make_acc<T, detail::folded_rank<A, O>()>(detail::untyped::fold(
+      detail::term_of(a), &first, detail::combiner<T>(op), detail::over_of(over), {"fold", where}));
 }
 
 /// The elements combined by `op`, in order. With no element it is a ShapeError.
 template <detail::AnyArray A, class F, detail::OverArgument O = detail::NoOver>
 auto fold1(const A& a, F op, const O& over = {}, detail::Location where = detail::Location::here()) {
   using T = detail::ElementOf<A>;
-  return detail::make_acc<T, detail::folded_rank<A, O>()>(
-      detail::untyped::fold(detail::term_of(a), nullptr, detail::combiner<T>(op), detail::over_of(over), {"fold1", where}));
+  return detail::make_acc<T, detail::folded_rank<A, O>()>(detail::untyped::fold(
+      detail::term_of(a), nullptr, detail::combiner<T>(op), detail::over_of(over), {"fold1", where}));
 }
 
-#define ACCEL_DETAIL_SUMMARY(name) \
-  template <detail::AnyArray A, detail::OverArgument O = detail::NoOver> \
+#define ACCEL_DETAIL_SUMMARY(name)                                                               \
+  template <detail::AnyArray A, detail::OverArgument O = detail::NoOver>                         \
   auto name(const A& a, const O& over = {}, detail::Location where = detail::Location::here()) { \
-    return detail::summarise<detail::untyped::Summary::name>(a, over, {#name, where}); \
+    return detail::summarise<detail::untyped::Summary::name>(a, over, {#name, where});           \
   }
 
 /// The sum, as an `Int` or a `uint64_t` for integers and a `float` for 16-bit floats.
@@ -88,8 +89,10 @@ auto dot(const A& a, const B& b, detail::Location where = detail::Location::here
   static_assert(detail::rank_of<A> == 1 && detail::rank_of<B> == 1, "accel: dot takes two vectors; see also matmul");
   using X = Exp<detail::ElementOf<A>>;
   using Y = Exp<detail::ElementOf<B>>;
-  using T = std::conditional_t<detail::accepts<detail::Domain::number, X, Y>(), detail::Widened<detail::Common<X, Y>>, int>;
-  return detail::make_acc<T, 0>(detail::untyped::dot(detail::type_of<T>, detail::term_of(a), detail::term_of(b), {"dot", where}));
+  using T =
+      std::conditional_t<detail::accepts<detail::Domain::number, X, Y>(), detail::Widened<detail::Common<X, Y>>, int>;
+  return detail::make_acc<T, 0>(
+      detail::untyped::dot(detail::type_of<T>, detail::term_of(a), detail::term_of(b), {"dot", where}));
 }
 
 }  // namespace accel

@@ -12,9 +12,16 @@ namespace detail {
 
 template <class F, class... A>
 auto apply_elementwise(const Call& call, F& f, const A&... arrays) {
-  static_assert((AnyArray<A> || ...), "accel: expected an Array or an Acc; copy host data with Vector<T>(range)");
-  const auto on_expressions = [&f](const auto&... x) { return detail::call_user(f, Exp<ElementFor<std::remove_cvref_t<decltype(x)>>>(x)...); };
-  return detail::elementwise(call, on_expressions, detail::prepared(arrays)...);
+  constexpr bool has_array = (AnyArray<A> || ...);
+  static_assert(has_array, "accel: expected an Array or an Acc; copy host data with Vector<T>(range)");
+  if constexpr (has_array) {
+    // Naming the result here keeps the frames below out of the report of a mistake in `f`.
+    using Result = decltype(detail::call_user(f, Exp<ElementOf<A>>()...));
+    const auto on_expressions = [&f](const Exp<ElementOf<A>>&... x) -> Result { return detail::call_user(f, x...); };
+    return detail::elementwise(call, on_expressions, detail::prepared(arrays)...);
+  } else {
+    return Acc<int, 1>();
+  }
 }
 
 template <class... A>
@@ -43,7 +50,8 @@ auto generate(const S& shape, F f, detail::Location where = detail::Location::he
   const detail::Call call{"generate", where};
   const auto element = [&f](detail::Leaves index) { return detail::call_at<detail::index_rank<S>>(f, index); };
   return detail::make_acc<detail::ResultOf<decltype(element), detail::Leaves>, detail::index_rank<S>>(
-      detail::untyped::generate(detail::untyped::make_shape(detail::index_terms(shape), call), detail::Untyping{element}, call));
+      detail::untyped::generate(detail::untyped::make_shape(detail::index_terms(shape), call),
+                                detail::Untyping{element}, call));
 }
 
 /// The array with `x` at each index of the shape.
@@ -66,7 +74,7 @@ auto unit(const X& x, detail::Location where = detail::Location::here()) {
 }
 
 /// `f(x)` for each element.
-template <detail::AnyArray A, class F>
+template <class A, class F>
 auto map(const A& a, F f, detail::Location where = detail::Location::here()) {
   return detail::apply_elementwise({"map", where}, f, a);
 }
@@ -82,15 +90,15 @@ auto imap(const A& a, F f, detail::Location where = detail::Location::here()) {
 }
 
 // Nothing can follow a parameter pack, so the overloads that know their caller's line have a fixed number of arrays.
-#define ACCEL_DETAIL_ZIPS(z, n, unused)                                                                     \
-  template <BOOST_PP_ENUM_PARAMS_Z(z, n, detail::Operand A), class F>                                       \
-  auto zip_with(BOOST_PP_ENUM_BINARY_PARAMS_Z(z, n, const A, &a), F f,                                      \
-                detail::Location where = detail::Location::here()) {                                        \
-    return detail::apply_elementwise({"zip_with", where}, f, BOOST_PP_ENUM_PARAMS_Z(z, n, a));              \
-  }                                                                                                         \
-  template <BOOST_PP_ENUM_PARAMS_Z(z, n, detail::AnyArray A)>                                               \
+#define ACCEL_DETAIL_ZIPS(z, n, unused)                                                                           \
+  template <BOOST_PP_ENUM_PARAMS_Z(z, n, detail::Operand A), class F>                                             \
+  auto zip_with(BOOST_PP_ENUM_BINARY_PARAMS_Z(z, n, const A, &a), F f,                                            \
+                detail::Location where = detail::Location::here()) {                                              \
+    return detail::apply_elementwise({"zip_with", where}, f, BOOST_PP_ENUM_PARAMS_Z(z, n, a));                    \
+  }                                                                                                               \
+  template <BOOST_PP_ENUM_PARAMS_Z(z, n, detail::AnyArray A)>                                                     \
   auto zip(BOOST_PP_ENUM_BINARY_PARAMS_Z(z, n, const A, &a), detail::Location where = detail::Location::here()) { \
-    return detail::zip_arrays({"zip", where}, BOOST_PP_ENUM_PARAMS_Z(z, n, a));                             \
+    return detail::zip_arrays({"zip", where}, BOOST_PP_ENUM_PARAMS_Z(z, n, a));                                   \
   }
 
 /// `zip_with(a, b, ..., f)` is `f(x, y, ...)` for the elements at each index; `zip(a, b, ...)` is their tuple.
@@ -114,7 +122,8 @@ auto zip(const A&... arrays) {
 /// A `std::tuple` with an array for each field of the element. It copies nothing.
 template <detail::AnyArray A>
 auto unzip(const A& a) {
-  static_assert(detail::Product<detail::ElementOf<A>>, "accel: unzip takes an array of tuples, pairs, arrays or records");
+  static_assert(detail::Product<detail::ElementOf<A>>,
+                "accel: unzip takes an array of tuples, pairs, arrays or records");
   return detail::unzip_parts<detail::rank_of<A>>(detail::term_of(a), detail::PartsOf<detail::ElementOf<A>>{});
 }
 

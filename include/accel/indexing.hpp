@@ -8,7 +8,8 @@ namespace detail {
 
 template <class A, class B>
 constexpr void require_same_kind() {
-  static_assert(std::is_same_v<ElementOf<A>, ElementOf<B>>, "accel: the arrays must have one element type; use cast<T>(a)");
+  static_assert(std::is_same_v<ElementOf<A>, ElementOf<B>>,
+                "accel: the arrays must have one element type; use cast<T>(a)");
   static_assert(rank_of<A> == rank_of<B>, "accel: the arrays must have the same rank");
 }
 
@@ -89,13 +90,15 @@ detail::AccLike<A> reverse(const A& a, Axis axis = Axis{-1}, detail::Location wh
 
 /// The first `n` along an axis, or all if there are fewer.
 template <detail::AnyArray A, class Count>
-detail::AccLike<A> take(const A& a, const Count& n, Axis axis = Axis{-1}, detail::Location where = detail::Location::here()) {
+detail::AccLike<A> take(const A& a, const Count& n, Axis axis = Axis{-1},
+                        detail::Location where = detail::Location::here()) {
   return detail::acc_like<A>(detail::untyped::take(detail::term_of(a), detail::count_term(n), axis, {"take", where}));
 }
 
 /// What `take` leaves.
 template <detail::AnyArray A, class Count>
-detail::AccLike<A> drop(const A& a, const Count& n, Axis axis = Axis{-1}, detail::Location where = detail::Location::here()) {
+detail::AccLike<A> drop(const A& a, const Count& n, Axis axis = Axis{-1},
+                        detail::Location where = detail::Location::here()) {
   return detail::acc_like<A>(detail::untyped::drop(detail::term_of(a), detail::count_term(n), axis, {"drop", where}));
 }
 
@@ -103,41 +106,50 @@ detail::AccLike<A> drop(const A& a, const Count& n, Axis axis = Axis{-1}, detail
 template <detail::AnyArray A, class Start, class Stop>
 detail::AccLike<A> slice(const A& a, const Start& start, const Stop& stop, Axis axis = Axis{-1},
                          detail::Location where = detail::Location::here()) {
-  return detail::acc_like<A>(detail::untyped::slice(detail::term_of(a), detail::count_term(start), detail::count_term(stop), nullptr, axis, {"slice", where}));
+  return detail::acc_like<A>(detail::untyped::slice(detail::term_of(a), detail::count_term(start),
+                                                    detail::count_term(stop), nullptr, axis, {"slice", where}));
 }
 
 /// Every `step`th of those positions. A step below 1 is a ShapeError.
 template <detail::AnyArray A, class Start, class Stop, detail::Count Step>
 detail::AccLike<A> slice(const A& a, const Start& start, const Stop& stop, const Step& step, Axis axis = Axis{-1},
                          detail::Location where = detail::Location::here()) {
-  return detail::acc_like<A>(detail::untyped::slice(detail::term_of(a), detail::count_term(start), detail::count_term(stop), detail::count_term(step), axis, {"slice", where}));
+  return detail::acc_like<A>(detail::untyped::slice(detail::term_of(a), detail::count_term(start),
+                                                    detail::count_term(stop), detail::count_term(step), axis,
+                                                    {"slice", where}));
 }
 
 /// Moves position i of an axis to i + n modulo the extent, for any `n`.
 template <detail::AnyArray A, class Count>
-detail::AccLike<A> roll(const A& a, const Count& n, Axis axis = Axis{-1}, detail::Location where = detail::Location::here()) {
+detail::AccLike<A> roll(const A& a, const Count& n, Axis axis = Axis{-1},
+                        detail::Location where = detail::Location::here()) {
   return detail::acc_like<A>(detail::untyped::roll(detail::term_of(a), detail::count_term(n), axis, {"roll", where}));
 }
 
 /// `a`, then `b`, along an axis. Their other extents must be equal.
 template <detail::AnyArray A, detail::AnyArray B>
-detail::AccLike<A> concat(const A& a, const B& b, Axis axis = Axis{-1}, detail::Location where = detail::Location::here()) {
+detail::AccLike<A> concat(const A& a, const B& b, Axis axis = Axis{-1},
+                          detail::Location where = detail::Location::here()) {
   detail::require_same_kind<A, B>();
   return detail::acc_like<A>(detail::untyped::concat(detail::term_of(a), detail::term_of(b), axis, {"concat", where}));
 }
 
 /// `a` with `block` written from the index `start`. A block that does not fit is an IndexError.
 template <detail::AnyArray A, class Index, detail::AnyArray B>
-detail::AccLike<A> update(const A& a, const Index& start, const B& block, detail::Location where = detail::Location::here()) {
+detail::AccLike<A> update(const A& a, const Index& start, const B& block,
+                          detail::Location where = detail::Location::here()) {
   detail::require_same_kind<A, B>();
-  return detail::acc_like<A>(detail::untyped::update(detail::term_of(a), detail::index_into<detail::rank_of<A>>(start), detail::term_of(block), {"update", where}));
+  return detail::acc_like<A>(detail::untyped::update(detail::term_of(a), detail::index_into<detail::rank_of<A>>(start),
+                                                     detail::term_of(block), {"update", where}));
 }
 
 /// `a` grown by `width` at both ends of each axis, with what the boundary says is there.
 template <detail::AnyArray A, class Count, class B>
-detail::AccLike<A> pad(const A& a, const Count& width, const B& boundary, detail::Location where = detail::Location::here()) {
+detail::AccLike<A> pad(const A& a, const Count& width, const B& boundary,
+                       detail::Location where = detail::Location::here()) {
   const detail::BoundaryFor<detail::ElementOf<A>, detail::rank_of<A>, B> outside(boundary);
-  return detail::acc_like<A>(detail::untyped::pad(detail::term_of(a), detail::count_term(width), outside.get(), {"pad", where}));
+  return detail::acc_like<A>(
+      detail::untyped::pad(detail::term_of(a), detail::count_term(width), outside.get(), {"pad", where}));
 }
 
 }  // namespace accel

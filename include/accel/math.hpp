@@ -144,9 +144,11 @@ ACCEL_DETAIL_UNARY(logb, Arithmetic<Op::logb, Domain::floating>)
 /// The binary exponent, as an `int`: its least value for 0 and NaN, its greatest for infinity.
 ACCEL_DETAIL_UNARY(ilogb, Arithmetic<untyped::Derived::ilogb, Domain::floating, PlainInt>)
 /// The tuple of a fraction in [0.5, 1) and an `int` exponent.
-ACCEL_DETAIL_UNARY(frexp, Both<Arithmetic<untyped::Derived::frexp_fraction, Domain::floating>, Arithmetic<untyped::Derived::frexp_exponent, Domain::floating, PlainInt>>)
+ACCEL_DETAIL_UNARY(frexp, Both<Arithmetic<untyped::Derived::frexp_fraction, Domain::floating>,
+                               Arithmetic<untyped::Derived::frexp_exponent, Domain::floating, PlainInt>>)
 /// The tuple of the fractional and the whole part.
-ACCEL_DETAIL_UNARY(modf, Both<Arithmetic<untyped::Derived::modf_fraction, Domain::floating>, Arithmetic<Op::trunc, Domain::floating>>)
+ACCEL_DETAIL_UNARY(
+    modf, Both<Arithmetic<untyped::Derived::modf_fraction, Domain::floating>, Arithmetic<Op::trunc, Domain::floating>>)
 
 // Classes and quiet comparisons.
 

@@ -11,8 +11,9 @@ struct BitCast {
   template <class X>
   Exp<T> operator()(const X& x) const {
     constexpr Type to = type_of<T>, from = type_of<Lifted<X>>;
-    static_assert(size_of(to) == size_of(from) && (is_integer(to) || is_float(to)) && (is_integer(from) || is_float(from)),
-                  "accel: bit_cast converts between integers and floats of one size");
+    static_assert(
+        size_of(to) == size_of(from) && (is_integer(to) || is_float(to)) && (is_integer(from) || is_float(from)),
+        "accel: bit_cast converts between integers and floats of one size");
     return from_term<T>(untyped::bit_cast(to, detail::leaves_of(x)[0]));
   }
 };
@@ -74,7 +75,8 @@ auto clamp(const Kind<T...>& x, const Kind<T...>& low, const Kind<T...>& high) {
 /// `min(max(x, low), high)` of each element; chosen over `std::clamp` where both are found.
 template <template <class, std::size_t> class Kind, class T, std::size_t N>
   requires detail::Deferred<Kind<T, N>>
-auto clamp(const Kind<T, N>& x, const Kind<T, N>& low, const Kind<T, N>& high, detail::Location where = detail::Location::here()) {
+auto clamp(const Kind<T, N>& x, const Kind<T, N>& low, const Kind<T, N>& high,
+           detail::Location where = detail::Location::here()) {
   return detail::dispatch<detail::Clamp>({"clamp", where}, x, low, high);
 }
 

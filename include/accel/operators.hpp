@@ -8,28 +8,25 @@ namespace detail {
 
 template <class Target, class Result>
 Target& assign_result(Target& target, const Result& result) {
-  static_assert(std::is_same_v<Target, Result>, "accel: a compound assignment cannot change the type or rank of its left side");
+  static_assert(std::is_same_v<ElementOf<Target>, ElementOf<Result>> && rank_of<Target> == rank_of<Result>,
+                "accel: a compound assignment cannot change the type or rank of its left side");
   return target = result;
 }
 
-/// What may stand on the left of a compound assignment.
-template <class X>
-concept Assignable = is_exp<X> || (AnyArray<X> && std::is_same_v<X, AccLike<X>>);
-
 }  // namespace detail
 
-#define ACCEL_DETAIL_OPERATOR(symbol, ...)                        \
-  template <class A, class B>                                     \
-    requires detail::Operands<A, B>                               \
-  auto operator symbol(const A& a, const B& b) {                  \
-    using namespace detail;                                       \
+#define ACCEL_DETAIL_OPERATOR(symbol, ...)                                \
+  template <class A, class B>                                             \
+    requires detail::Operands<A, B>                                       \
+  auto operator symbol(const A& a, const B& b) {                          \
+    using namespace detail;                                               \
     return detail::dispatch<__VA_ARGS__>({"operator" #symbol, {}}, a, b); \
   }
-#define ACCEL_DETAIL_COMPOUND(symbol, ...)              \
-  ACCEL_DETAIL_OPERATOR(symbol, __VA_ARGS__)            \
-  template <detail::Assignable A, detail::Operand B>    \
-  A& operator symbol##=(A& a, const B& b) {             \
-    return detail::assign_result(a, a symbol b);        \
+#define ACCEL_DETAIL_COMPOUND(symbol, ...)           \
+  ACCEL_DETAIL_OPERATOR(symbol, __VA_ARGS__)         \
+  template <detail::Expression A, detail::Operand B> \
+  A& operator symbol##=(A & a, const B & b) {        \
+    return detail::assign_result(a, a symbol b);     \
   }
 
 /// `+` and `+=`. Integers wrap.
@@ -84,25 +81,25 @@ ACCEL_DETAIL_UNARY(operator!, Arithmetic<Op::bit_not, Domain::boolean>)
 #undef ACCEL_DETAIL_OPERATOR
 
 /// Adds 1.
-template <detail::Assignable A>
+template <detail::Expression A>
 A& operator++(A& a) {
   return a += 1;
 }
 
 /// Subtracts 1.
-template <detail::Assignable A>
+template <detail::Expression A>
 A& operator--(A& a) {
   return a -= 1;
 }
 
 /// Adds 1, and gives the value before.
-template <detail::Assignable A>
+template <detail::Expression A>
 A operator++(A& a, int) {
   return std::exchange(a, a + 1);
 }
 
 /// Subtracts 1, and gives the value before.
-template <detail::Assignable A>
+template <detail::Expression A>
 A operator--(A& a, int) {
   return std::exchange(a, a - 1);
 }

@@ -21,7 +21,8 @@ void print_element(std::ostream& out, const T& value) {
     out << value;
   } else if constexpr (Product<T>) {
     out << '(';
-    for_each_below<arity<T>>([&](auto k) { detail::print_element(out << (k() == 0 ? "" : ", "), detail::host_part<k()>(value)); });
+    for_each_below<arity<T>>(
+        [&](auto k) { detail::print_element(out << (k() == 0 ? "" : ", "), detail::host_part<k()>(value)); });
     out << ')';
   } else if constexpr (form_of<T> == Form::variant) {
     std::visit([&](const auto& held) { detail::print_element(out, held); }, value);
@@ -47,6 +48,14 @@ std::ostream& operator<<(std::ostream& out, const Array<T, N>& array) {
   const std::vector<T> elements = array.to_vector();
   detail::print_nested(out, array.shape().extents(),
                        [&](std::size_t position) { detail::print_element<T>(out, elements[position]); });
+  return out;
+}
+
+/// Does not compile: an expression has no value until it is run.
+template <class X>
+  requires detail::Expression<X>
+std::ostream& operator<<(std::ostream& out, const X& /*expression*/) {
+  static_assert(detail::never<X>, "accel: an expression has no value to print yet; use run(a), or run(unit(x))");
   return out;
 }
 

@@ -8,16 +8,19 @@ namespace detail {
 
 template <untyped::Distribution distribution, class T>
 struct Draw {
-  static_assert(distribution == untyped::Distribution::bits || Float<T>, "accel: uniform and normal numbers are floats");
+  static_assert(distribution == untyped::Distribution::bits || Float<T>,
+                "accel: uniform and normal numbers are floats");
 
   template <class Seed, class Position, class Number>
   Exp<T> operator()(const Seed& seed, const Position& position, const Number& draw) const {
-    return from_term<T>(untyped::random(distribution, type_of<T>, detail::count_term(seed), detail::count_term(position), detail::count_term(draw)));
+    return from_term<T>(untyped::random(distribution, type_of<T>, detail::count_term(seed),
+                                        detail::count_term(position), detail::count_term(draw)));
   }
 
   template <class S, class Seed>
   static auto everywhere(const S& shape, const Seed& seed, const Call& call) {
-    return make_acc<T, index_rank<S>>(untyped::random_array(distribution, type_of<T>, detail::index_terms(shape), detail::count_term(seed), call));
+    return make_acc<T, index_rank<S>>(
+        untyped::random_array(distribution, type_of<T>, detail::index_terms(shape), detail::count_term(seed), call));
   }
 };
 
@@ -31,19 +34,22 @@ using DrawNormal = Draw<untyped::Distribution::normal, T>;
 
 /// 32 random bits that depend only on the three integers.
 template <detail::Operand Seed, detail::Operand Position, detail::Operand Number = int>
-auto bits_at(const Seed& seed, const Position& i, const Number& draw = 0, detail::Location where = detail::Location::here()) {
+auto bits_at(const Seed& seed, const Position& i, const Number& draw = 0,
+             detail::Location where = detail::Location::here()) {
   return detail::dispatch<detail::DrawBits>({"bits_at", where}, seed, i, draw);
 }
 
 /// A uniform number in [0, 1) that depends only on the three integers.
 template <class T, detail::Operand Seed, detail::Operand Position, detail::Operand Number = int>
-auto uniform_at(const Seed& seed, const Position& i, const Number& draw = 0, detail::Location where = detail::Location::here()) {
+auto uniform_at(const Seed& seed, const Position& i, const Number& draw = 0,
+                detail::Location where = detail::Location::here()) {
   return detail::dispatch<detail::DrawUniform<T>>({"uniform_at", where}, seed, i, draw);
 }
 
 /// A standard normal number that depends only on the three integers.
 template <class T, detail::Operand Seed, detail::Operand Position, detail::Operand Number = int>
-auto normal_at(const Seed& seed, const Position& i, const Number& draw = 0, detail::Location where = detail::Location::here()) {
+auto normal_at(const Seed& seed, const Position& i, const Number& draw = 0,
+               detail::Location where = detail::Location::here()) {
   return detail::dispatch<detail::DrawNormal<T>>({"normal_at", where}, seed, i, draw);
 }
 

@@ -25,7 +25,8 @@ Result run_scan(Result (*form)(const untyped::Scan&), const A& a, const Terms* s
                 Direction direction, const Call& call) {
   rank_without_axis<A>();
   if constexpr (std::is_same_v<O, Direction>) direction = over;
-  return form({detail::term_of(a), seed, detail::combiner<ElementOf<A>>(op), detail::over_of(over), direction == from_right, call});
+  return form({detail::term_of(a), seed, detail::combiner<ElementOf<A>>(op), detail::over_of(over),
+               direction == from_right, call});
 }
 
 }  // namespace detail
@@ -34,7 +35,8 @@ Result run_scan(Result (*form)(const untyped::Scan&), const A& a, const Terms* s
 template <detail::AnyArray A, class F, detail::ScanOption O = detail::NoOver>
 detail::AccLike<A> scan(const A& a, F op, const O& over = {}, Direction direction = from_left,
                         detail::Location where = detail::Location::here()) {
-  return detail::acc_like<A>(detail::run_scan(detail::untyped::inclusive_scan, a, nullptr, op, over, direction, {"scan", where}));
+  return detail::acc_like<A>(
+      detail::run_scan(detail::untyped::inclusive_scan, a, nullptr, op, over, direction, {"scan", where}));
 }
 
 /// Each element combined with the seed and all before it.
@@ -43,15 +45,17 @@ template <detail::AnyArray A, class Seed, class F, detail::ScanOption O = detail
 detail::AccLike<A> scan(const A& a, const Seed& seed, F op, const O& over = {}, Direction direction = from_left,
                         detail::Location where = detail::Location::here()) {
   const detail::Terms first = detail::seed_terms<detail::ElementOf<A>>(seed);
-  return detail::acc_like<A>(detail::run_scan(detail::untyped::inclusive_scan, a, &first, op, over, direction, {"scan", where}));
+  return detail::acc_like<A>(
+      detail::run_scan(detail::untyped::inclusive_scan, a, &first, op, over, direction, {"scan", where}));
 }
 
 /// For each element, the seed combined with all before it.
 template <detail::AnyArray A, class Seed, class F, detail::ScanOption O = detail::NoOver>
-detail::AccLike<A> exclusive_scan(const A& a, const Seed& seed, F op, const O& over = {}, Direction direction = from_left,
-                                  detail::Location where = detail::Location::here()) {
+detail::AccLike<A> exclusive_scan(const A& a, const Seed& seed, F op, const O& over = {},
+                                  Direction direction = from_left, detail::Location where = detail::Location::here()) {
   const detail::Terms first = detail::seed_terms<detail::ElementOf<A>>(seed);
-  return detail::acc_like<A>(detail::run_scan(detail::untyped::exclusive_scan, a, &first, op, over, direction, {"exclusive_scan", where}));
+  return detail::acc_like<A>(
+      detail::run_scan(detail::untyped::exclusive_scan, a, &first, op, over, direction, {"exclusive_scan", where}));
 }
 
 /// The tuple of `exclusive_scan` and the total of each row or segment.
@@ -61,16 +65,18 @@ auto exclusive_scan_with_total(const A& a, const Seed& seed, F op, const O& over
   using T = detail::ElementOf<A>;
   using Runs = std::conditional_t<std::is_same_v<O, Segments>, Segments, Axis>;
   const detail::Terms first = detail::seed_terms<T>(seed);
-  const detail::ArrayTerms both = detail::run_scan(detail::untyped::exclusive_scan_with_total, a, &first, op, over, direction, {"exclusive_scan_with_total", where});
+  const detail::ArrayTerms both = detail::run_scan(detail::untyped::exclusive_scan_with_total, a, &first, op, over,
+                                                   direction, {"exclusive_scan_with_total", where});
   return std::tuple{detail::acc_like<A>(both[0]), detail::make_acc<T, detail::folded_rank<A, Runs>()>(both[1])};
 }
 
 /// The seed and then each step of the scan, so that each row or segment is one longer.
 template <detail::AnyArray A, class Seed, class F, detail::ScanOption O = detail::NoOver>
-detail::AccLike<A> extended_scan(const A& a, const Seed& seed, F op, const O& over = {}, Direction direction = from_left,
-                                 detail::Location where = detail::Location::here()) {
+detail::AccLike<A> extended_scan(const A& a, const Seed& seed, F op, const O& over = {},
+                                 Direction direction = from_left, detail::Location where = detail::Location::here()) {
   const detail::Terms first = detail::seed_terms<detail::ElementOf<A>>(seed);
-  return detail::acc_like<A>(detail::run_scan(detail::untyped::extended_scan, a, &first, op, over, direction, {"extended_scan", where}));
+  return detail::acc_like<A>(
+      detail::run_scan(detail::untyped::extended_scan, a, &first, op, over, direction, {"extended_scan", where}));
 }
 
 }  // namespace accel

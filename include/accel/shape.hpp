@@ -1,18 +1,28 @@
 // Shapes and axes, as host values.
 #pragma once
 
+#include <accel/detail/forward.hpp>
 #include <accel/detail/primitive.hpp>
 
 #include <array>
 #include <concepts>
 #include <cstddef>
 #include <span>
+#include <tuple>
 
 namespace accel {
 namespace detail {
 
 /// The product of the extents. Throws ShapeError if one is negative or it overflows.
 Int checked_size(std::span<const Int> extents);
+
+[[noreturn]] void refuse_position(std::size_t position, std::size_t size);
+
+/// `position`, or an IndexError unless it is below `size`.
+constexpr std::size_t checked_position(std::size_t position, std::size_t size) {
+  if (position >= size) refuse_position(position, size);
+  return position;
+}
 
 }  // namespace detail
 
@@ -26,14 +36,32 @@ class Shape {
   /// These extents, of any integer types.
   template <class... Extent>
     requires(sizeof...(Extent) == N && N > 0 && (std::convertible_to<Extent, Int> && ...))
-  constexpr explicit(N == 1) Shape(Extent... extents) : extents_{static_cast<Int>(extents)...} {
+  constexpr explicit(N == 1 && !(std::integral<Extent> && ...)) Shape(Extent... extents)
+      : extents_{static_cast<Int>(extents)...} {
     static_assert(!(std::floating_point<Extent> || ...), "accel: an extent must be an integer");
   }
 
+  /// The extents in a tuple of integers.
+  template <std::integral... Extent>
+    requires(sizeof...(Extent) == N)
+  constexpr Shape(const std::tuple<Extent...>& extents) : Shape(std::make_from_tuple<Shape>(extents)) {}
+
+  /// Does not compile: a `Shape` holds host integers.
+  template <class... Extent>
+    requires(sizeof...(Extent) == N && (detail::is_exp<Extent> || ...))
+  explicit Shape(const Extent&... /*extents*/) {
+    static_assert(detail::never<Extent...>, "accel: a Shape holds host integers; for Exps use std::tuple{h, w}");
+  }
+
   /// The extent of an axis.
-  constexpr Int operator[](std::size_t axis) const { return extents_[axis]; }
+  constexpr Int operator[](std::size_t axis) const { return extents_[detail::checked_position(axis, N)]; }
   /// The extent of an axis, to change.
-  constexpr Int& operator[](std::size_t axis) { return extents_[axis]; }
+  constexpr Int& operator[](std::size_t axis) { return extents_[detail::checked_position(axis, N)]; }
+  /// The extent of axis K, so that `auto [h, w] = shape` works.
+  template <std::size_t K>
+  [[nodiscard]] constexpr Int get() const {
+    return std::get<K>(extents_);
+  }
   /// All the extents.
   [[nodiscard]] constexpr const std::array<Int, N>& extents() const { return extents_; }
   /// The product of the extents. Throws ShapeError if one is negative or it overflows.
@@ -64,3 +92,11 @@ class Axis {
 };
 
 }  // namespace accel
+
+template <std::size_t N>
+struct std::tuple_size<accel::Shape<N>> : std::integral_constant<std::size_t, N> {};
+
+template <std::size_t K, std::size_t N>
+struct std::tuple_element<K, accel::Shape<N>> {
+  using type = accel::Int;
+};

@@ -1,4 +1,5 @@
-// Sorting, and work on sorted vectors. The order is ascending: -0.0 equals 0.0, NaNs are last, tuples are lexicographic.
+// Sorting, and work on sorted vectors. The order is ascending: -0.0 equals 0.0, NaNs are last, tuples are
+// lexicographic.
 #pragma once
 
 #include <accel/generate.hpp>
@@ -17,6 +18,16 @@ decltype(auto) sortable_term(const A& v) {
   static_assert(Ordered<ElementOf<A>>, "accel: complex numbers have no order; use sort_by");
   return detail::vector_term(v);
 }
+
+template <class T>
+struct Search {
+  template <class X>
+  Exp<Int> operator()(const X& wanted) const {
+    return from_term<Int>(untyped::search_sorted(sorted, detail::leaves_of(Exp<T>(wanted))));
+  }
+
+  ArrayTerm sorted;
+};
 
 }  // namespace detail
 
@@ -49,19 +60,20 @@ detail::AccLike<A> unique(const A& v, detail::Location where = detail::Location:
 /// The tuple of `unique(keys)` and the `fold1` of `v` over each run of equal keys.
 template <detail::AnyArray K, detail::AnyArray A, class F>
 auto fold_by_key(const K& keys, const A& v, F op, detail::Location where = detail::Location::here()) {
-  const detail::ArrayTerms both = detail::untyped::fold_by_key(detail::vector_term(keys), detail::vector_term(v),
-                                                              detail::combiner<detail::ElementOf<A>>(op), {"fold_by_key", where});
+  const detail::ArrayTerms both =
+      detail::untyped::fold_by_key(detail::vector_term(keys), detail::vector_term(v),
+                                   detail::combiner<detail::ElementOf<A>>(op), {"fold_by_key", where});
   return std::tuple{detail::acc_like<K>(both[0]), detail::acc_like<A>(both[1])};
 }
 
 /// The first position in the sorted vector `v` that is not below `x`; for an array `x`, that of each element.
 template <detail::AnyArray A, detail::Operand X>
 auto searchsorted(const A& v, const X& x, detail::Location where = detail::Location::here()) {
-  const detail::ArrayTerm sorted = detail::sortable_term(v);
-  const auto search = [&sorted](const auto& wanted) {
-    return detail::from_term<Int>(detail::untyped::search_sorted(sorted, detail::leaves_of(Exp<detail::ElementOf<A>>(wanted))));
-  };
-  if constexpr (detail::AnyArray<X>) {
+  using Search = detail::Search<detail::ElementOf<A>>;
+  const Search search{detail::sortable_term(v)};
+  if constexpr (detail::is_formula<X>) {
+    return Formula<Search, X>(search, x);
+  } else if constexpr (detail::AnyArray<X>) {
     return detail::elementwise({"searchsorted", where}, search, detail::prepared(x));
   } else {
     return search(x);

@@ -15,7 +15,8 @@ class Neighbourhood {
     static_assert(sizeof...(Offset) == N, "accel: a stencil's neighbour needs one offset for each axis");
     static_assert((detail::HostInteger<Offset> && ...),
                   "accel: a stencil's offsets are host integers; read at an Exp with a.read(boundary, i...)");
-    const std::array<Int, sizeof...(Offset)> all{static_cast<Int>(offsets)...};
+    std::array<Int, N> all{};
+    if constexpr (sizeof...(Offset) == N && (detail::HostInteger<Offset> && ...)) all = {static_cast<Int>(offsets)...};
     return detail::from_leaves<T>(detail::untyped::read_neighbour(*array_, boundary_, centre_, all));
   }
 
@@ -31,7 +32,8 @@ class Neighbourhood {
 
  private:
   friend detail::Access;
-  Neighbourhood(detail::Access /*key*/, const detail::ArrayTerm* array, detail::untyped::Boundary boundary, detail::Leaves centre)
+  Neighbourhood(detail::Access /*key*/, const detail::ArrayTerm* array, detail::untyped::Boundary boundary,
+                detail::Leaves centre)
       : array_(array), boundary_(boundary), centre_(centre) {}
 
   const detail::ArrayTerm* array_;

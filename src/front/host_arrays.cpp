@@ -57,9 +57,8 @@ Int checked_offset(std::span<const Int> extents, std::span<const Int> index) {
   return offset;
 }
 
-std::size_t checked_position(std::size_t position, std::size_t size) {
-  if (position < size) return position;
-  ir::raise(untyped::index_error({"operator[]", {}}, "the position {} is outside a std::array of {} items"),
+void refuse_position(std::size_t position, std::size_t size) {
+  ir::raise(untyped::index_error({"operator[]", {}}, "there is no item {} among {}"),
             std::array{static_cast<Int>(position), static_cast<Int>(size)});
 }
 

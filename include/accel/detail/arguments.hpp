@@ -5,14 +5,7 @@
 #include <accel/exp.hpp>
 #include <accel/shape.hpp>
 
-namespace accel {
-
-template <class T, std::size_t N>
-class Array;
-template <class T, std::size_t N>
-class Acc;
-
-namespace detail {
+namespace accel::detail {
 
 template <class A>
 struct ArrayTraits {
@@ -28,14 +21,6 @@ struct ArrayTraits<Acc<T, N>> {
 
 template <class T, std::size_t N>
 struct ArrayTraits<Array<T, N>> : ArrayTraits<Acc<T, N>> {};
-
-// Every operator in reach of ours asks this of its operands, so it must instantiate nothing else.
-template <class A>
-inline constexpr bool is_array = false;
-template <class T, std::size_t N>
-inline constexpr bool is_array<Acc<T, N>> = true;
-template <class T, std::size_t N>
-inline constexpr bool is_array<Array<T, N>> = true;
 
 /// An `Array` or an `Acc`.
 template <class A>
@@ -56,6 +41,10 @@ constexpr std::size_t rank_without_axis() {
 /// The array expression with A's element and rank.
 template <class A>
 using AccLike = Acc<ElementOf<A>, rank_of<A>>;
+
+/// An `Exp` or an `Acc`.
+template <class X>
+concept Expression = is_exp<X> || (AnyArray<X> && std::is_same_v<X, AccLike<X>>);
 
 template <class T, std::size_t N>
 const ArrayTerm& term_of(const Acc<T, N>& a) {
@@ -164,5 +153,4 @@ Terms seed_terms(const X& seed) {
   }
 }
 
-}  // namespace detail
-}  // namespace accel
+}  // namespace accel::detail

@@ -14,7 +14,8 @@ void store_element(const T& value, void* const*& column, std::size_t row);
 template <class T>
 void store_or_clear(const T* value, void* const*& column, std::size_t row) {
   if (value != nullptr) return detail::store_element(*value, column, row);
-  for (const Type type : leaf_types<T>) std::memset(static_cast<char*>(*column++) + row * size_of(type), 0, size_of(type));
+  for (const Type type : leaf_types<T>)
+    std::memset(static_cast<char*>(*column++) + row * size_of(type), 0, size_of(type));
 }
 
 template <class T>
@@ -28,19 +29,22 @@ void store_element(const T& value, void* const*& column, std::size_t row) {
     detail::store_or_clear(value.has_value() ? &*value : nullptr, column, row);
   } else {
     detail::store_element(static_cast<std::uint8_t>(value.index()), column, row);
-    for_each_below<std::variant_size_v<T>>([&](auto k) { detail::store_or_clear(std::get_if<k()>(&value), column, row); });
+    for_each_below<std::variant_size_v<T>>(
+        [&](auto k) { detail::store_or_clear(std::get_if<k()>(&value), column, row); });
   }
 }
 
 /// Reads the element at `row`, and steps `column` past its leaves.
 template <class T>
 T load_element(const void* const*& column, std::size_t row) {
-  static_assert(std::is_default_constructible_v<T>, "accel: to be read on the host, an element needs a default constructor");
+  static_assert(std::is_default_constructible_v<T>,
+                "accel: to be read on the host, an element needs a default constructor");
   T value{};
   if constexpr (Primitive<T>) {
     std::memcpy(static_cast<void*>(&value), static_cast<const T*>(*column++) + row, sizeof(T));
   } else if constexpr (Product<T>) {
-    for_each_below<arity<T>>([&](auto k) { detail::host_part<k()>(value) = load_element<PartOf<k(), T>>(column, row); });
+    for_each_below<arity<T>>(
+        [&](auto k) { detail::host_part<k()>(value) = load_element<PartOf<k(), T>>(column, row); });
   } else if constexpr (form_of<T> == Form::optional) {
     const bool present = load_element<bool>(column, row);
     auto held = load_element<typename T::value_type>(column, row);

@@ -64,6 +64,15 @@ auto elementwise(const Call& call, const F& f, const X&... operands) {
       untyped::generate_flat(untyped::common_shape({detail::array_in(operands)...}, call), Untyping{element}, call));
 }
 
+template <class Operation, class... X>
+auto apply_to_any(const Operation& operation, const X&... operands) {
+  if constexpr ((AnyArray<X> || ...)) {
+    return detail::elementwise({}, operation, detail::prepared(operands)...);
+  } else {
+    return operation(operands...);
+  }
+}
+
 /// Applies `Operation`, a function of scalars: later if there is a placeholder, to each element if there is an array.
 template <class Operation, class... X>
 auto dispatch([[maybe_unused]] const Call& call, const X&... operands) {

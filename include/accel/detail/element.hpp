@@ -1,6 +1,7 @@
 // Which C++ types are elements, and how each is flattened into primitive leaves.
 #pragma once
 
+#include <accel/detail/forward.hpp>
 #include <accel/detail/primitive.hpp>
 #include <accel/float16.hpp>
 
@@ -14,9 +15,6 @@
 #include <variant>
 
 namespace accel::detail {
-
-template <class...>
-inline constexpr bool never = false;
 
 template <class T>
 constexpr Type primitive_type() {
@@ -115,7 +113,7 @@ struct Structure<std::variant<T...>> : MadeOf<Form::variant, std::uint8_t, T...>
 };
 template <class T>
   requires requires { typename bases::Record<T>::Fields; }
-struct Structure<T> : decltype(record_structure(bases::Record<T>::members)) {};
+struct Structure<T> : decltype(record_structure(bases::Record<T>::members)){};
 
 template <class T>
 inline constexpr Form form_of = Structure<T>::form;

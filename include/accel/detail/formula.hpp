@@ -14,13 +14,18 @@ template <class Operand, class... Argument>
 decltype(auto) substitute_in(const Operand& operand, const Argument&... arguments) {
   if constexpr (is_formula<Operand>) {
     return operand(arguments...);
-  } else if constexpr (AnyArray<Operand>) {
-    static_assert(rank_of<Operand> == 0, "accel: a placeholder stands for a scalar, and cannot combine with an array");
+  } else if constexpr (AnyArray<Operand> && !(AnyArray<Argument> || ...)) {
+    static_assert(rank_of<Operand> == 0,
+                  "accel: here a placeholder stands for a scalar, and cannot combine with an array");
     return operand();
   } else {
     return operand;
   }
 }
+
+/// A function of scalars, applied to each element if there is an array among the operands.
+template <class Operation, class... X>
+auto apply_to_any(const Operation& operation, const X&... operands);
 
 /// Gives argument K.
 template <std::size_t K>
@@ -45,7 +50,11 @@ class Formula {
  private:
   template <std::size_t... K, class... Argument>
   auto apply(std::index_sequence<K...> /*operands*/, const Argument&... arguments) const {
-    return operation_(detail::substitute_in(boost::hana::at_c<K>(operands_), arguments...)...);
+    if constexpr ((detail::AnyArray<Argument> || ...)) {
+      return detail::apply_to_any(operation_, detail::substitute_in(boost::hana::at_c<K>(operands_), arguments...)...);
+    } else {
+      return operation_(detail::substitute_in(boost::hana::at_c<K>(operands_), arguments...)...);
+    }
   }
 
   Operation operation_;
@@ -56,12 +65,22 @@ class Formula {
 template <std::size_t K>
 class Formula<detail::NthArgument<K>> {
  public:
-  /// The argument that it stands for, as an `Exp`.
+  /// The argument that it stands for, as an `Exp` or an `Acc`.
   template <class... Argument>
   auto operator()(const Argument&... arguments) const {
     static_assert(K < sizeof...(Argument),
                   "accel: this placeholder is beyond the arguments that the function receives");
-    return Exp(std::get<(K < sizeof...(Argument) ? K : 0)>(std::tie(arguments...)));
+    return expression_of(std::get<(K < sizeof...(Argument) ? K : 0)>(std::tie(arguments...)));
+  }
+
+ private:
+  template <class X>
+  static auto expression_of(const X& x) {
+    if constexpr (detail::AnyArray<X>) {
+      return detail::AccLike<X>(x);
+    } else {
+      return Exp<detail::ElementFor<X>>(x);
+    }
   }
 };
 

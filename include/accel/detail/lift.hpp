@@ -25,7 +25,9 @@ Term term_as(const X& x) {
 
 template <class T, class X>
 void append_leaves(Terms& leaves, const X& x) {
-  if constexpr (Primitive<T>) {
+  if constexpr (is_array<X>) {
+    detail::append_leaves<T>(leaves, x());
+  } else if constexpr (Primitive<T>) {
     leaves.push_back(detail::term_as<T>(x));
   } else if constexpr (Product<T> && is_exp<X>) {
     for_each_below<arity<T>>([&](auto k) { detail::append_leaves<PartOf<k(), T>>(leaves, Access::part<k()>(x)); });
@@ -50,7 +52,7 @@ Terms leaves_as(const X& x) {
 template <class X>
 struct MustLift {
   static_assert(Liftable<X>,
-                "accel: expected an Exp, a host element or a std::tuple of them; read a rank-0 array as a()");
+                "accel: expected an Exp, a host element or a std::tuple of them; read an array's element as a(i...)");
   using type = std::conditional_t<Liftable<X>, Lifted<X>, int>;
 };
 

@@ -3,13 +3,11 @@
 
 #include <accel/detail/typing.hpp>
 #include <accel/detail/untyped_scalar.hpp>
+#include <accel/shape.hpp>
 
 namespace accel::detail {
 
 struct Access;
-
-/// `position`, or an IndexError unless it is below `size`.
-std::size_t checked_position(std::size_t position, std::size_t size);
 
 namespace bases {
 

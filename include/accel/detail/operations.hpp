@@ -12,14 +12,16 @@ enum class Domain : std::uint8_t { number, real, integer, bits, floating, inexac
 template <Domain domain, class T>
 constexpr bool in_domain() {
   constexpr bool is_bool = std::is_same_v<T, bool>;
-  constexpr bool ok = std::array{Number<T>, Integer<T> || Float<T>, Integer<T>, Integer<T> || is_bool,
-                                 Float<T>,  Float<T> || Complex<T>, is_bool,    std::is_floating_point_v<T>}[static_cast<std::size_t>(domain)];
+  constexpr bool ok = std::array{
+      Number<T>, Integer<T> || Float<T>, Integer<T>, Integer<T> || is_bool,
+      Float<T>,  Float<T> || Complex<T>, is_bool,    std::is_floating_point_v<T>}[static_cast<std::size_t>(domain)];
   static_assert(ok || domain != Domain::number, "accel: this operation takes numbers; use cast<T>(x)");
   static_assert(ok || domain != Domain::real, "accel: this operation takes integers or floats");
   static_assert(ok || domain != Domain::integer, "accel: this operation takes integers");
   static_assert(ok || domain != Domain::bits, "accel: this operation takes integers or bools");
   static_assert(ok || domain != Domain::floating, "accel: this function takes floats; use cast<float>(x)");
-  static_assert(ok || domain != Domain::inexact, "accel: this function takes floats or complex numbers; use cast<float>(x)");
+  static_assert(ok || domain != Domain::inexact,
+                "accel: this function takes floats or complex numbers; use cast<float>(x)");
   static_assert(ok || domain != Domain::boolean, "accel: this operator takes bools; compare first, as in x != 0");
   static_assert(ok || domain != Domain::precise, "accel: the parts of a complex number are floats or doubles");
   return ok;
@@ -76,7 +78,10 @@ template <auto what, Domain domain>
 struct Counted {
   template <class X, class Y>
   auto operator()(const X& x, const Y& count) const {
-    using T = std::conditional_t<domain == Domain::integer && HostInteger<X>, Lifted<Y>, Lifted<X>>;
+    // A host integer takes the count's type, unless it was written wider to make room: `Int{1} << count`.
+    constexpr bool adapts =
+        domain == Domain::integer && HostInteger<X> && sizeof(X) <= std::max(sizeof(int), sizeof(Lifted<Y>));
+    using T = std::conditional_t<adapts, Lifted<Y>, Lifted<X>>;
     if constexpr (in_domain<domain, T>()) {
       return from_term<T>(untyped::operate(what, {detail::term_as<T>(x), detail::count_term(count)}));
     } else {
@@ -149,38 +154,38 @@ struct Composed {
 }  // namespace accel::detail
 
 // Define a function of one, two or three operands from the operation that follows its name.
-#define ACCEL_DETAIL_UNARY(name, ...)              \
-  template <detail::Deferred A>                    \
-  auto name(const A& a) {                          \
-    using namespace detail;                        \
-    return detail::dispatch<__VA_ARGS__>({}, a);   \
+#define ACCEL_DETAIL_UNARY(name, ...)            \
+  template <detail::Deferred A>                  \
+  auto name(const A& a) {                        \
+    using namespace detail;                      \
+    return detail::dispatch<__VA_ARGS__>({}, a); \
   }
-#define ACCEL_DETAIL_BINARY(name, ...)                                                  \
-  template <class A, class B>                                                           \
-    requires detail::Operands<A, B>                                                     \
+#define ACCEL_DETAIL_BINARY(name, ...)                                                   \
+  template <class A, class B>                                                            \
+    requires detail::Operands<A, B>                                                      \
   auto name(const A& a, const B& b, detail::Location where = detail::Location::here()) { \
-    using namespace detail;                                                             \
-    return detail::dispatch<__VA_ARGS__>({#name, where}, a, b);                         \
+    using namespace detail;                                                              \
+    return detail::dispatch<__VA_ARGS__>({#name, where}, a, b);                          \
   }
-#define ACCEL_DETAIL_TERNARY(name, ...)                                                  \
-  template <class A, class B, class C>                                                           \
-    requires detail::Operands<A, B, C>                                                     \
+#define ACCEL_DETAIL_TERNARY(name, ...)                                                              \
+  template <class A, class B, class C>                                                               \
+    requires detail::Operands<A, B, C>                                                               \
   auto name(const A& a, const B& b, const C& c, detail::Location where = detail::Location::here()) { \
-    using namespace detail;                                                             \
-    return detail::dispatch<__VA_ARGS__>({#name, where}, a, b, c);                         \
+    using namespace detail;                                                                          \
+    return detail::dispatch<__VA_ARGS__>({#name, where}, a, b, c);                                   \
   }
 
 // As ACCEL_DETAIL_BINARY, for a name that `std` has for any two values of one type: the further overloads are more
 // specialised than that one, so they win where argument-dependent lookup or a using-directive finds both.
-#define ACCEL_DETAIL_BINARY_OVER_STD(name, ...)                                                       \
-  ACCEL_DETAIL_BINARY(name, __VA_ARGS__)                                                              \
-  template <template <class...> class Kind, class... T>                                               \
-    requires detail::Deferred<Kind<T...>>                                                             \
-  auto name(const Kind<T...>& a, const Kind<T...>& b) {                                               \
-    return accel::name<Kind<T...>, Kind<T...>>(a, b, {});                                                 \
-  }                                                                                                   \
-  template <template <class, std::size_t> class Kind, class T, std::size_t N>                         \
-    requires detail::Deferred<Kind<T, N>>                                                             \
+#define ACCEL_DETAIL_BINARY_OVER_STD(name, ...)                                                            \
+  ACCEL_DETAIL_BINARY(name, __VA_ARGS__)                                                                   \
+  template <template <class...> class Kind, class... T>                                                    \
+    requires detail::Deferred<Kind<T...>>                                                                  \
+  auto name(const Kind<T...>& a, const Kind<T...>& b) {                                                    \
+    return accel::name<Kind<T...>, Kind<T...>>(a, b, {});                                                  \
+  }                                                                                                        \
+  template <template <class, std::size_t> class Kind, class T, std::size_t N>                              \
+    requires detail::Deferred<Kind<T, N>>                                                                  \
   auto name(const Kind<T, N>& a, const Kind<T, N>& b, detail::Location where = detail::Location::here()) { \
-    return accel::name<Kind<T, N>, Kind<T, N>>(a, b, where);                                          \
+    return accel::name<Kind<T, N>, Kind<T, N>>(a, b, where);                                               \
   }

@@ -58,7 +58,9 @@ class CallArguments {
  private:
   template <class X>
   void add(const X& argument) {
-    if constexpr (AnyArray<X>) {
+    if constexpr (!CallArgument<X>) {
+      // `can_trace` has said why.
+    } else if constexpr (AnyArray<X>) {
       arrays.push_back(Access::contents(argument));
     } else if constexpr (Bundle<X>) {
       for_each_below<arity<X>>([&](auto k) { this->add(std::get<k()>(argument)); });
@@ -73,15 +75,32 @@ class CallArguments {
 template <class X>
 using StandIn = std::conditional_t<Bundle<X>, AccsOf<X>, Exp<X>>;
 
+/// Whether F can be traced with these arguments. If not, it fails to compile and says why.
+template <class F, class... X>
+constexpr bool can_trace() {
+  constexpr bool stored = (CallArgument<X> && ...);
+  static_assert(stored, "accel: a compiled function takes Arrays and host elements; run an Acc first");
+  if constexpr (!stored) {
+    return false;
+  } else if constexpr (!std::is_invocable_v<F&, StandIn<X>&...>) {
+    static_assert(never<F>,
+                  "accel: the function does not accept its arguments: an Array is passed as an Acc, and a host value "
+                  "as an Exp of its own type");
+    return false;
+  } else {
+    constexpr bool gives_arrays = Bundle<std::invoke_result_t<F&, StandIn<X>&...>>;
+    static_assert(gives_arrays, "accel: a compiled function returns arrays; make an Exp into one with unit(x)");
+    return gives_arrays;
+  }
+}
+
 /// The `Array`s that F gives for these arguments.
 template <class F, class... X>
 constexpr auto find_call_result() {
-  constexpr bool stored = (CallArgument<X> && ...);
-  static_assert(stored, "accel: a compiled function takes Arrays and host elements; run an Acc first");
-  if constexpr (stored) {
-    constexpr bool callable = std::is_invocable_v<F&, StandIn<X>&...>;
-    static_assert(callable, "accel: the function does not accept its arguments: an Array is passed as an Acc, and a host value as an Exp of its own type");
-    if constexpr (callable) return std::type_identity<ArraysOf<std::invoke_result_t<F&, StandIn<X>&...>>>{};
+  if constexpr (can_trace<F, X...>()) {
+    return std::type_identity<ArraysOf<std::invoke_result_t<F&, StandIn<X>&...>>>{};
+  } else {
+    return std::type_identity<Scalar<int>>{};
   }
 }
 
@@ -90,9 +109,13 @@ using CallResult = typename decltype(find_call_result<F, X...>())::type;
 
 template <class... X, class F>
 Traced trace_call(const Backend& backend, F& f) {
-  Placeholders placeholders;
-  auto arguments = placeholders.add_each<std::tuple<StandIn<X>...>>(List<X...>{});
-  return placeholders.finish(backend, detail::terms_of(std::apply(f, arguments)));
+  if constexpr (can_trace<F, X...>()) {
+    Placeholders placeholders;
+    auto arguments = placeholders.add_each<std::tuple<StandIn<X>...>>(List<X...>{});
+    return placeholders.finish(backend, detail::terms_of(std::apply(f, arguments)));
+  } else {
+    return nullptr;
+  }
 }
 
 /// Its address names a list of argument types.

@@ -12,11 +12,13 @@ auto call_user(F& f, Argument... arguments) {
   static_assert(callable,
                 "accel: the function does not accept its arguments: it receives an Exp for each element and an "
                 "Exp<Int> for each axis of an index, so declare them auto");
-  if constexpr (callable) {
-    static_assert(!std::is_void_v<decltype(f(arguments...))>, "accel: the function must return a value");
-    return f(arguments...);
-  } else {
+  if constexpr (!callable) {
     return 0;
+  } else if constexpr (std::is_void_v<decltype(f(arguments...))>) {
+    static_assert(never<F>, "accel: the function must return a value");
+    return 0;
+  } else {
+    return f(arguments...);
   }
 }
 

@@ -3,17 +3,7 @@
 
 #include <accel/detail/element.hpp>
 
-namespace accel {
-
-template <class T>
-class Exp;
-
-namespace detail {
-
-template <class X>
-inline constexpr bool is_exp = false;
-template <class T>
-inline constexpr bool is_exp<Exp<T>> = true;
+namespace accel::detail {
 
 /// The answer of a rule that does not apply.
 struct Invalid {};
@@ -30,6 +20,10 @@ template <class T>
 struct Lift<Exp<T>> {
   using type = T;
 };
+template <class T>
+struct Lift<Acc<T, 0>> : Lift<Exp<T>> {};
+template <class T>
+struct Lift<Array<T, 0>> : Lift<Exp<T>> {};
 template <class... X>
 struct Lift<std::tuple<X...>> {
   using type = std::tuple<Unchecked<X>...>;
@@ -86,6 +80,8 @@ template <class T, class X, Rule rule>
 constexpr bool converts() {
   if constexpr (std::is_same_v<X, T> || std::is_same_v<X, Exp<T>>) {
     return true;
+  } else if constexpr (is_array<X> && Liftable<X>) {
+    return converts<T, Exp<Lifted<X>>, rule>();
   } else if constexpr (Primitive<T> && rule == Rule::seed) {
     return (std::is_same_v<X, int> && AdaptsTo<X, T>) || (Holds<T, Lifted<X>> && Holds<Lifted<X>, T>);
   } else if constexpr (Primitive<T>) {
@@ -157,13 +153,14 @@ using Common = typename Meeting<Operand...>::type;
 template <class... Operand>
 constexpr bool operands_meet() {
   constexpr bool meet = Element<Common<Operand...>>;
-  constexpr bool float_beside_integer = (Float<Operand> || ...) && ((is_exp<Operand> && Integer<Lifted<Operand>>) || ...);
+  constexpr bool float_beside_integer =
+      (Float<Operand> || ...) && ((is_exp<Operand> && Integer<Lifted<Operand>>) || ...);
   constexpr bool all_host = (Primitive<Operand> && ...);
-  static_assert(meet || !float_beside_integer, "accel: a host float cannot stand beside an integer Exp; use cast<T>(x)");
+  static_assert(meet || !float_beside_integer,
+                "accel: a host float cannot stand beside an integer Exp; use cast<T>(x)");
   static_assert(meet || !all_host, "accel: two host values must have the same type");
   static_assert(meet || float_beside_integer || all_host, "accel: the operands have different types; use cast<T>(x)");
   return meet;
 }
 
-}  // namespace detail
-}  // namespace accel
+}  // namespace accel::detail

@@ -1,0 +1,52 @@
+"""Checks that a dot product compiles in at most 3 times what the standard headers that accel.hpp uses take alone."""
+
+import re
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+INCLUDE = Path(__file__).parents[2] / "include"
+LIMIT = 3
+DOT_PRODUCT = """#include <accel/accel.hpp>
+using namespace accel;
+using namespace accel::placeholders;
+int main() {
+  Vector<float> xs{1, 2, 3}, ys{4, 5, 6};
+  return run(fold(zip_with(xs, ys, _1 * _2), 0, _1 + _2)).value() == 32 ? 0 : 1;
+}
+"""
+
+
+def standard_headers() -> list[str]:
+    reached = ["accel/accel.hpp"]
+    for header in reached:
+        if header.startswith("accel/"):
+            included = re.findall(r"^#include <(.*)>", (INCLUDE / header).read_text(), re.MULTILINE)
+            reached.extend(name for name in included if name not in reached)
+    return [header for header in reached if "." not in header]
+
+
+def seconds_to_compile(compiler: list[str], text: str) -> float:
+    """The processor's time, which other work on the machine disturbs less than the clock's."""
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder) / "timed.cpp"
+        source.write_text(text)
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        subprocess.run([*compiler, "-std=c++20", "-O2", "-c", str(source), "-o", f"{source}.o"], check=True)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def main() -> int:
+    compiler = sys.argv[1:]
+    baseline = "".join(f"#include <{header}>\n" for header in standard_headers()) + "int main() {}\n"
+    rounds = [(seconds_to_compile(compiler, baseline), seconds_to_compile(compiler, DOT_PRODUCT)) for _ in range(2)]
+    standard, dot = (min(times) for times in zip(*rounds, strict=True))
+    print(f"the standard headers take {standard:.2f} s and the dot product {dot:.2f} s: {dot / standard:.2f} times")
+    return 0 if dot <= LIMIT * standard else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,23 @@
+// What the mistakes of mistakes.txt may use.
+#include <accel/accel.hpp>
+
+#include <iostream>
+
+using namespace accel;
+using namespace accel::placeholders;
+
+struct Body {
+  float mass;
+  int x;
+};
+ACCEL_RECORD(Body, mass, x);
+
+struct Unlisted {
+  int x;
+};
+
+extern const Vector<float> floats;
+extern const Vector<int> ints;
+extern const Matrix<float> matrix;
+extern Exp<float> fraction;
+extern Exp<int> whole;
