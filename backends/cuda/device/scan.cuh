@@ -34,6 +34,7 @@ ACCEL_DEVICE void scan_tiles(const Parameters& a, Faults& faults, i64 size, i64 
   using Value = typename Op::Value;
   using Reads = typename Elements::Reads;
   constexpr int width = Reads::width;
+  using Heads = Flags<depth * width>;
   constexpr int tile = threads * depth * width;
   constexpr bool segmented = rows || from_right || Split::has_flag || !Combiner::harmless;
   constexpr int direction = from_right ? -1 : 1;
@@ -54,7 +55,6 @@ ACCEL_DEVICE void scan_tiles(const Parameters& a, Faults& faults, i64 size, i64 
 
   // From the right, a run starts just before a row does, and at the last element.
   const RowStarts<tile> starts(base + (from_right ? 1 : 0), rows ? length : 1);
-  const int unpadded = from_right && number == 0 ? count - 1 : count;
   WarpScan<Op, depth, width, segmented> scan;
   ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
     const int at = offset + u * step;
@@ -62,9 +62,15 @@ ACCEL_DEVICE void scan_tiles(const Parameters& a, Faults& faults, i64 size, i64 
       const int lane = from_right ? width - 1 - k : k;
       const auto element = Elements::at(a, faults, vectors[u], lane);
       scan.items.set(u * width + k, Split::value(element));
-      const bool is_padding = (from_right || !Combiner::harmless) && at + lane >= unpadded;
-      if (is_padding || Split::flag(element) || (rows && starts.at(at + lane)))
-        scan.heads |= Flags<depth * width>(1) << (u * width + k);
+      if (Split::flag(element) || (rows && starts.at(at + lane))) scan.heads |= Heads(1) << (u * width + k);
+    }
+  }
+  const int unpadded = from_right && number == 0 ? count - 1 : count;
+  if ((from_right || !Combiner::harmless) && unpadded < tile) {
+    ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
+      const int real = unpadded - offset - u * step;
+      const u32 padding = from_right ? lanes_from<width>(0) ^ lanes_from<width>(width - real) : lanes_from<width>(real);
+      scan.heads |= Heads(padding) << u * width;
     }
   }
   faults.publish();

@@ -172,12 +172,17 @@ ACCEL_DEVICE void load_vectors(const Parameters& a, i64 outer, i64 base, int off
   constexpr int width = Reads::width;
   const auto is_whole = [&](int u) { return offset + u * step + width <= count; };
   ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
-    if (is_whole(u)) vectors[u] = load_whole<Reads>(a, outer, base + offset + u * step);
+    // Set apart from the branches, these need no registers until they are used.
+    const int start = lesser(offset + u * step, (count - 1) & -width);
+    vectors[u].outer = outer;
+    vectors[u].first = base + u32(start);
+    vectors[u].last = lesser(count - start, width) - 1;
+    if (is_whole(u)) vectors[u].packs = load_whole<Reads>(a, outer, base + offset + u * step).packs;
   }
   if (is_whole(0) && is_whole(depth - 1)) return;
   const Vector<Reads> end = load_clamped<Reads>(a, outer, base, (count - 1) & -width, count);
   ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
-    if (!is_whole(u)) vectors[u] = end;
+    if (!is_whole(u)) vectors[u].packs = end.packs;
   }
 }
 

@@ -43,6 +43,11 @@ Lanes::Lanes(const ir::Graph& graph, std::span<const Id> roots, LaneIndices indi
   const std::unordered_set<Id> unconditional(safe_reads.begin(), safe_reads.end());
   for (const Id id : ir::reachable(graph, roots)) {
     if (!facts_.contains(id)) facts_[id] = examine(graph, id, unconditional.contains(id));
+    const ir::Node& node = graph[id];
+    if (node.op == Op::read && !unconditional.contains(id) && is_unit(stride(node.operands[1])) &&
+        !graph[node.operands[0]].operands.empty()) {
+      guarded_reads_.push_back(id);
+    }
   }
 
   for (const Id id : safe_reads) {

@@ -46,6 +46,8 @@ class Lanes {
   /// Of a node that the roots reach.
   [[nodiscard]] Stride stride(ir::Id node) const { return facts_.at(node).stride; }
   [[nodiscard]] const std::vector<Read>& reads() const { return reads_; }
+  /// The reads of consecutive elements that do need one, from inputs whose size is known.
+  [[nodiscard]] const ir::Ids& guarded_reads() const { return guarded_reads_; }
   /// The quotients and remainders that need working out only for the first lane, as no vector straddles two rows.
   [[nodiscard]] const ir::Ids& splits() const { return splits_; }
 
@@ -87,7 +89,7 @@ class Lanes {
   bool aligned_;
   std::unordered_map<ir::Id, Fact> facts_;
   std::vector<Read> reads_;
-  ir::Ids splits_;
+  ir::Ids guarded_reads_, splits_;
   std::vector<Form> zeros_;
   std::map<std::uint64_t, std::size_t> input_alignments_;
 };

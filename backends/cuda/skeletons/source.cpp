@@ -108,6 +108,13 @@ void Source::reads(std::string_view name, const Lanes& lanes, Reuse reuse) {
                  address, ", last),\n");
     prefetches += cat("prefetch_l2(", address, ");\n");
   }
+  for (const Id id : lanes.guarded_reads()) {
+    const ir::Node& input = graph[graph[id].operands[0]];
+    const codegen::Code place =
+        codegen::emit(*kernel_, ir::Ids{graph[id].operands[1], input.operands[0]}, first_lane_names(lanes, ""));
+    prefetches += cat("{\n", place.statements, "if (u64(", place.values[0], ") < u64(", place.values[1],
+                      ")) prefetch_l2(a.in", input.imm, " + (", place.values[0], "));\n}\n");
+  }
   text_ += cat("struct ", name, " {\nstatic constexpr int width = ", lanes.width(), ";\nstruct Packs {", fields,
                " };\ntemplate <bool whole>\n"
                "static ACCEL_DEVICE Packs load(const Parameters& a, i64 outer, i64 first, int last) {\n",
