@@ -1,0 +1,73 @@
+// Folds, scans and filters where a backend lays out its work differently: narrow elements, chained folds over rows of
+// each class of length, and inputs that start off a vector's edge.
+#include "support/nofib.hpp"
+
+namespace nofib {
+namespace {
+
+/// As `then`, on the two halves of an unsigned T: the upper one is the factor.
+template <class T>
+constexpr auto then_halves = [](auto f, auto g) {
+  constexpr int half = 4 * sizeof(T);
+  constexpr int lower = (1 << half) - 1;
+  return decltype(f)(((f & (lower << half)) * (g >> half)) | ((f * (g >> half) + g) & lower));
+};
+
+TEMPLATE_TEST_CASE("narrow elements keep their order in scans, filters and segments", "[prelude][elements]", uint8_t,
+                   uint16_t) {
+  using T = TestType;
+  constexpr auto op = then_halves<T>;
+  constexpr T odd_factor = T{1} << (4 * sizeof(T));
+  const auto program = compile([&](auto m, auto lengths) {
+    const auto v = flatten(m);
+    return std::tuple{scan(m, op), exclusive_scan(v, T{odd_factor + 3}, op, from_right), filter(v, _1 % 3 != 0),
+                      fold(v, odd_factor, op, segments(lengths))};
+  });
+  for (const auto& shape : {Shape{1, 1}, Shape{7, 9}, Shape{1024, 16}, Shape{3, 12345}}) {
+    CAPTURE(shape[0], shape[1]);
+    const int n = static_cast<int>(shape.size());
+    const auto values = mapped(random_elements<T>(n), [&](T x) { return T(x | odd_factor); });
+    const std::vector<int> lengths{n / 7, 0, 1, n - n / 7 - 1};
+    const auto [rows, backwards, kept, totals] = program(array_of(shape, values), vector_of(lengths));
+    expect_values(rows, host_scan(values, lines_along(shape, 1), {}, op).inclusive);
+    expect_values(backwards, host_scan(values, whole(n), T{odd_factor + 3}, op, From::right).exclusive);
+    expect_values(kept, host_compact(values, [&](Int i) { return values[i] % 3 != 0; }));
+    expect_values(totals, host_fold(values, lines_of_segments(lengths), odd_factor, op));
+  }
+}
+
+TEST_CASE("chained folds over rows of each length keep their order", "[prelude][fold]") {
+  constexpr auto op = then_halves<uint16_t>;
+  const auto chained = compile([&](auto m) {
+    const auto after_total = [&](auto rows) {
+      return zip_with(replicate(fold1(rows, op, Axis{1}), m.extent(1), Axis{1}), m, op);
+    };
+    return after_total(after_total(m));
+  });
+  for (const auto& shape :
+       {Shape{300, 1}, Shape{70, 11}, Shape{9, 64}, Shape{9, 197}, Shape{3, 2048}, Shape{2, 8191}}) {
+    CAPTURE(shape[0], shape[1]);
+    const auto values = mapped(random_elements<uint16_t>(shape.size()), [](uint16_t x) { return uint16_t(x | 256); });
+    const auto after_total = [&](const std::vector<uint16_t>& rows) {
+      const auto totals = host_fold(rows, lines_along(shape, 1), {}, op);
+      return tabulate(shape.size(), [&](Int i) { return op(totals[i / shape[1]], values[i]); });
+    };
+    expect_values(chained(array_of(shape, values)), after_total(after_total(values)));
+  }
+}
+
+TEST_CASE("float folds and scans give the same bits wherever their input starts", "[prelude][fold]") {
+  const auto program = compile([](auto padded, auto skipped) {
+    const auto x = drop(padded, skipped);
+    return std::tuple{sum(x), scan(x, _1 + _2)};
+  });
+  auto values = random_reals(20011, -1e6, 1e6);
+  const auto [total, running] = program(vector_of(values), 0);
+  values.insert(values.begin(), 0);
+  const auto [moved_total, moved_running] = program(vector_of(values), 1);
+  expect_values(moved_total, total.to_vector());
+  expect_values(moved_running, running.to_vector());
+}
+
+}  // namespace
+}  // namespace nofib
