@@ -86,6 +86,7 @@ foreach(backend IN ITEMS cuda-emulator cuda cpu interpreter)
 endforeach()
 accel_add_nofib_test(unit --unit)
 add_subdirectory(headers)
+add_subdirectory(manual)
 
 if(PROJECT_IS_TOP_LEVEL)
   foreach(way IN ITEMS subproject installed archive)

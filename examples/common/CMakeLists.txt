@@ -1,10 +1,18 @@
-add_library(example_common STATIC)
-accel_add_folder(example_common)
+add_library(example_common STATIC command_line.cpp)
+accel_add_sources(example_common animation.cpp gif.cpp image.cpp timing.cpp window.cpp)
 accel_configure_target(example_common)
 target_include_directories(example_common PUBLIC ..)
 target_link_libraries(example_common PUBLIC accel::accel PRIVATE CLI11::CLI11 PNG::PNG)
 # Parsing a command line takes no time, and optimising the parser takes a lot.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+find_package(GIF 5.1 QUIET)
+if(GIF_FOUND)
+  target_link_libraries(example_common PRIVATE GIF::GIF)
+  target_compile_definitions(example_common PRIVATE ACCEL_HAS_GIFLIB)
+else()
+  message(STATUS "accel: no giflib, so the animated examples write only their last frame")
+endif()
 
 find_package(SDL2 CONFIG QUIET)
 if(TARGET SDL2::SDL2)

@@ -3,10 +3,10 @@
 #include "palette.hpp"
 #include "support/nofib.hpp"
 
-namespace nofib {
+namespace examples::mandelbrot {
 namespace {
 
-using namespace examples::mandelbrot;
+using namespace nofib;
 
 TEMPLATE_TEST_CASE("mandelbrot colours known points, and a new view compiles nothing", "[examples]", float, double) {
   const Renderer render = make_renderer<TestType>(backend());
@@ -43,4 +43,4 @@ TEST_CASE("mandelbrot's palette passes through its knots", "[examples]") {
 }
 
 }  // namespace
-}  // namespace nofib
+}  // namespace examples::mandelbrot

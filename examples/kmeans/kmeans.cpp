@@ -1,0 +1,61 @@
+// Folds find each point's nearest centre, a permute sums each cluster, and an array loop repeats the two.
+#include "kmeans.hpp"
+
+namespace examples::kmeans {
+
+using namespace accel;
+using namespace accel::placeholders;
+
+namespace {
+
+using Rows = Acc<double, 2>;
+
+/// The squared distance from each point to each centre.
+Rows distances(const Rows& points, const Rows& centres) {
+  const auto offsets = replicate(points, centres.extent(0), Axis{1}) - replicate(centres, points.extent(0), Axis{0});
+  return sum(offsets * offsets, Axis{2});
+}
+
+Acc<Int, 1> nearest(const Rows& points, const Rows& centres) { return argmin(distances(points, centres), Axis{1}); }
+
+/// The mean of each cluster. The centre of an empty one stays where it is.
+Rows means(const Rows& points, const Acc<Int, 1>& labels, const Rows& centres) {
+  const auto cluster = [&](auto point, auto axis) { return std::tuple{labels(point), axis}; };
+  const auto sums = permute(points, fill(centres.shape(), 0.0), cluster, _1 + _2);
+  const auto sizes = replicate(histogram(labels, centres.extent(0)), centres.extent(1), Axis{1});
+  return select(sizes > 0, sums / cast<double>(sizes), centres);
+}
+
+}  // namespace
+
+Points first_centres(const Backend& backend, const Points& points, int k, int seed) {
+  const auto row = [&](const Exp<Int>& i) { return slice(points, i, i + 1, Axis{0}); };
+  const auto add_one = [&](Exp<Int> round, Rows centres) {
+    // The first of these exponential clocks to ring is a draw with the wanted odds.
+    const auto clock = [&](auto odds, auto i) {
+      return (1e-300 - log1p(-uniform_at<double>(seed, i, round + 1))) / odds;
+    };
+    return concat(centres, row(argmin(imap(minimum(distances(points, centres), Axis{1}), clock))()), Axis{0});
+  };
+  return run(backend, for_loop(k - 1, row(bits_at(seed, 0) % Exp(points.extent(0))), add_one));
+}
+
+Compiled<Clustering(Points, Points, int)> make_clusterer(const Backend& backend) {
+  return compile(backend, [](Rows points, Rows start, Exp<int> most_rounds) {
+    const auto goes_on = [&](auto state) {
+      const auto& [centres, labels, changed, rounds] = state;
+      return changed() && rounds() < most_rounds;
+    };
+    const auto step = [&](auto state) {
+      const auto& [centres, labels, changed, rounds] = state;
+      const auto moved = means(points, labels, centres);
+      const auto relabelled = nearest(points, moved);
+      return std::tuple{moved, relabelled, any(relabelled != labels), rounds + 1};
+    };
+    const auto [centres, labels, changed, rounds] =
+        while_loop(std::tuple{start, nearest(points, start), unit(true), unit(0)}, goes_on, step);
+    return std::tuple{centres, labels, histogram(labels, centres.extent(0)), rounds};
+  });
+}
+
+}  // namespace examples::kmeans

@@ -1,0 +1,62 @@
+// Clusters the points of a .npy file.
+#include <algorithm>
+#include <cstdio>
+#include <stdexcept>
+
+#include "common/command_line.hpp"
+#include "common/timing.hpp"
+#include "kmeans.hpp"
+
+namespace {
+
+using namespace accel;
+
+/// Five equal clouds in the plane, around (0, 0), (10, 20), (20, 40), (30, 10) and (40, 30).
+auto clouds() {
+  return generate(Shape{50'000, 2}, [](auto i, auto axis) {
+    return cast<double>(i * (axis + 1) % 5 * 10) + normal_at<double>(7, i, axis);
+  });
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using namespace examples;
+  using namespace examples::kmeans;
+  std::string input;
+  std::string labels_file;
+  int k = 5;
+  int most_rounds = 300;
+  int seed = 1;
+
+  CommandLine line("kmeans", "Clusters points. --output saves the centres as a .npy file.", "");
+  line.option("points", input, {}, "A .npy matrix with a point in each row; five clouds by default");
+  line.option("-k,--clusters", k, 1, 1'000'000, "How many to find");
+  line.option("--rounds", most_rounds, 1, 1'000'000, "The most to run");
+  line.option("--seed", seed, 0, 2'000'000'000, "Chooses the first centres");
+  line.option("--labels", labels_file, {}, "A .npy file to write each point's cluster to");
+
+  return line.run(argc, argv, [&](const Settings& settings) {
+    const Points points = line.given("points") ? load_npy<double, 2>(input) : run(settings.backend, clouds());
+    if (points.extent(0) < k)
+      throw std::invalid_argument("there are only " + std::to_string(points.extent(0)) + " points for " +
+                                  std::to_string(k) + " clusters");
+    if (!run(settings.backend, all(abs(points) < 1e150)).value())
+      throw std::invalid_argument(input + " holds a NaN, an infinity or a number too large to square");
+
+    const Points start = first_centres(settings.backend, points, k, seed);
+    const auto cluster = make_clusterer(settings.backend);
+    if (settings.benchmark) benchmark("All rounds", [&] { cluster(points, start, most_rounds); });
+    const auto [centres, labels, sizes, rounds] = cluster(points, start, most_rounds);
+
+    std::printf("Clustered %ld points in %d rounds on %s.\ncluster    points  centre\n", points.extent(0),
+                rounds.value(), settings.backend.name().c_str());
+    for (int c = 0; c < k; ++c) {
+      std::printf("%7d %9ld ", c, sizes.at(c));
+      for (Int axis = 0; axis < std::min<Int>(centres.extent(1), 8); ++axis) std::printf(" %9.4g", centres.at(c, axis));
+      std::puts(centres.extent(1) > 8 ? " ..." : "");
+    }
+    if (!settings.output.empty()) save_npy(settings.output, centres);
+    if (!labels_file.empty()) save_npy(labels_file, labels);
+  });
+}
