@@ -1,4 +1,4 @@
-// Folds find each point's nearest centre, a permute sums each cluster, and an array loop repeats the two.
+// Nested folds find each point's nearest centre, a permute sums each cluster, and an array loop repeats the two.
 #include "kmeans.hpp"
 
 namespace examples::kmeans {
@@ -10,13 +10,17 @@ namespace {
 
 using Rows = Acc<double, 2>;
 
-/// The squared distance from each point to each centre.
-Rows distances(const Rows& points, const Rows& centres) {
-  const auto offsets = replicate(points, centres.extent(0), Axis{1}) - replicate(centres, points.extent(0), Axis{0});
-  return sum(offsets * offsets, Axis{2});
+/// The squared distance from one point to each centre.
+Acc<double, 1> distances(const Rows& points, const Exp<Int>& point, const Rows& centres) {
+  return generate(centres.extent(0), [&](auto centre) {
+    const auto offset = pick(points, point, Axis{0}) - pick(centres, centre, Axis{0});
+    return dot(offset, offset)();
+  });
 }
 
-Acc<Int, 1> nearest(const Rows& points, const Rows& centres) { return argmin(distances(points, centres), Axis{1}); }
+Acc<Int, 1> nearest(const Rows& points, const Rows& centres) {
+  return generate(points.extent(0), [&](auto i) { return argmin(distances(points, i, centres))(); });
+}
 
 /// The mean of each cluster. The centre of an empty one stays where it is.
 Rows means(const Rows& points, const Acc<Int, 1>& labels, const Rows& centres) {
@@ -32,10 +36,10 @@ Points first_centres(const Backend& backend, const Points& points, int k, int se
   const auto row = [&](const Exp<Int>& i) { return slice(points, i, i + 1, Axis{0}); };
   const auto add_one = [&](Exp<Int> round, Rows centres) {
     // The first of these exponential clocks to ring is a draw with the wanted odds.
-    const auto clock = [&](auto odds, auto i) {
-      return (1e-300 - log1p(-uniform_at<double>(seed, i, round + 1))) / odds;
-    };
-    return concat(centres, row(argmin(imap(minimum(distances(points, centres), Axis{1}), clock))()), Axis{0});
+    const auto clocks = generate(points.extent(0), [&](auto i) {
+      return (1e-300 - log1p(-uniform_at<double>(seed, i, round + 1))) / minimum(distances(points, i, centres))();
+    });
+    return concat(centres, row(argmin(clocks)()), Axis{0});
   };
   return run(backend, for_loop(k - 1, row(bits_at(seed, 0) % Exp(points.extent(0))), add_one));
 }
