@@ -103,6 +103,13 @@ Backend Backend::with(const Options& options) const {
   return backend;
 }
 
+Backend Backend::on_stream(void* stream) const {
+  if (engine_->heap()->is_host()) throw BackendError("on_stream: the " + name() + " backend has no streams; cuda has");
+  Backend backend = *this;
+  backend.stream_ = stream;
+  return backend;
+}
+
 std::string Backend::name() const { return engine_->name(); }
 
 Stats Backend::stats() const { return engine_->heap()->counters().snapshot(); }

@@ -100,6 +100,7 @@ struct PoolProperties {
   X(stream_destroy, cuStreamDestroy_v2, DriverStream*)                                                             \
   X(stream_synchronize, cuStreamSynchronize, DriverStream*)                                                        \
   X(stream_wait_event, cuStreamWaitEvent, DriverStream*, DriverEvent*, unsigned)                                   \
+  X(stream_is_capturing, cuStreamIsCapturing, DriverStream*, int*)                                                 \
   X(event_create, cuEventCreate, DriverEvent**, unsigned)                                                          \
   X(event_destroy, cuEventDestroy_v2, DriverEvent*)                                                                \
   X(event_record, cuEventRecord, DriverEvent*, DriverStream*)                                                      \

@@ -1,6 +1,8 @@
 // Puts the parts of the backend together, and queues the work of a run.
 #include "cuda/gpu.hpp"
 
+#include <accel/error.hpp>
+
 #include "cuda/routine.hpp"
 #include "runtime/environment.hpp"
 
@@ -90,6 +92,8 @@ Gpu::Gpu(const Platform& platform, int ordinal)
       blas_(platform.make_blas(*context_, *memory_)) {
   const Context::Scope scope(*context_);
   kernel_counters_ = context_->make_zeroed(Launcher::counter_count * sizeof(std::uint32_t));
+  handover_ = context_->make_event();
+  if (!platform.for_testing) cuda_ordinal_ = ordinal;
 }
 
 // Queued kernels use the modules and the memory that are about to go.
@@ -103,6 +107,48 @@ void Gpu::upload(void* destination, const void* source, std::size_t bytes) {
 
 void Gpu::download(void* destination, const void* source, std::size_t bytes) {
   transfers_.download(destination, source, bytes);
+}
+
+void Gpu::copy(void* destination, const void* source, std::size_t bytes) {
+  const Context::Scope scope(*context_);
+  context_->check(context_->driver().copy(destination, source, bytes, context_->stream()), "copy an array");
+}
+
+// Work stays on our own stream, tied to the caller's at both ends. So memory is reused in one order, and the caller may
+// destroy a stream while arrays from it live on.
+void Gpu::follow(void* stream) {
+  const Context::Scope scope(*context_);
+  int capture = 0;
+  context_->check(context_->driver().stream_is_capturing(static_cast<DriverStream*>(stream), &capture),
+                  "use the stream");
+  if (capture != 0) throw BackendError("cuda: the stream is being captured into a graph, which accel cannot join");
+  order(static_cast<DriverStream*>(stream), context_->stream());
+}
+
+void Gpu::lead(void* stream) {
+  const Context::Scope scope(*context_);
+  order(context_->stream(), static_cast<DriverStream*>(stream));
+}
+
+void Gpu::order(DriverStream* earlier, DriverStream* later) {
+  const char* action = "order work on the stream, which must be of this GPU's primary context";
+  const std::lock_guard lock(ordering_);
+  context_->check(context_->driver().event_record(handover_.get(), earlier), action);
+  context_->check(context_->driver().stream_wait_event(later, handover_.get(), 0), action);
+}
+
+// A range may span several mappings, so only its ends are asked about.
+bool Gpu::can_reach(const void* address, std::size_t bytes) const {
+  const Context::Scope scope(*context_);
+  for (const std::size_t offset : {std::size_t{0}, bytes - 1}) {
+    const void* end = static_cast<const std::byte*>(address) + offset;
+    const void* on_device = nullptr;
+    const Status status = context_->driver().pointer_attribute(&on_device, pointer_device_pointer, end);
+    if (status == Status::invalid_value) return false;
+    context_->check(status, "look up the pointer");
+    if (on_device != end) return false;
+  }
+  return true;
 }
 
 std::shared_ptr<const runtime::Routine> Gpu::prepare(std::shared_ptr<const ir::Kernel> kernel) {

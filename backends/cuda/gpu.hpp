@@ -37,6 +37,11 @@ class Gpu final : public runtime::Device, public std::enable_shared_from_this<Gp
   void download(void* destination, const void* source, std::size_t bytes) override;
   std::shared_ptr<const runtime::Routine> prepare(std::shared_ptr<const ir::Kernel> kernel) override;
   std::unique_ptr<runtime::Run> begin(runtime::Allocator scratch, bool can_fault) override;
+  void copy(void* destination, const void* source, std::size_t bytes) override;
+  void follow(void* stream) override;
+  void lead(void* stream) override;
+  [[nodiscard]] bool can_reach(const void* address, std::size_t bytes) const override;
+  [[nodiscard]] std::optional<int> cuda_ordinal() const override { return cuda_ordinal_; }
 
   [[nodiscard]] const Context& context() const { return *context_; }
   [[nodiscard]] const Limits& limits() const { return limits_; }
@@ -48,6 +53,9 @@ class Gpu final : public runtime::Device, public std::enable_shared_from_this<Gp
  private:
   class GpuRun;
 
+  /// Needs a Scope.
+  void order(DriverStream* earlier, DriverStream* later);
+
   std::shared_ptr<const Context> context_;
   Limits limits_;
   std::unique_ptr<Compiler> compiler_;
@@ -58,6 +66,9 @@ class Gpu final : public runtime::Device, public std::enable_shared_from_this<Gp
   Owned<void> kernel_counters_;
   std::unique_ptr<Fft> fft_;
   std::unique_ptr<Blas> blas_;
+  std::optional<int> cuda_ordinal_;  ///< None for the emulator, whose memory is the host's.
+  std::mutex ordering_;
+  Owned<DriverEvent> handover_;
 };
 
 }  // namespace accel::cuda

@@ -7,13 +7,18 @@
 namespace accel::interpreter {
 namespace {
 
-std::vector<const void*> leaves_on_host(const ir::Bindings& bindings) {
-  for (const detail::ArrayHandle& array : bindings.arrays) array->wait();
-  std::vector<const void*> leaves;
-  leaves.reserve(bindings.inputs.size());
-  for (const auto& [array, leaf] : bindings.inputs) leaves.push_back(detail::host_leaf(array, leaf));
-  return leaves;
-}
+/// Holds them, as nothing else keeps a copy of borrowed memory.
+struct HostLeaves {
+  explicit HostLeaves(const ir::Bindings& bindings) {
+    for (const detail::ArrayHandle& array : bindings.arrays) array->wait();
+    for (const auto& [array, leaf] : bindings.inputs) {
+      addresses.push_back(buffers.emplace_back(array->leaves()[leaf].storage->on_host())->address());
+    }
+  }
+
+  std::vector<runtime::BufferPtr> buffers;
+  std::vector<const void*> addresses;
+};
 
 class Interpreted final : public runtime::Loaded {
  public:
@@ -23,10 +28,11 @@ class Interpreted final : public runtime::Loaded {
   [[nodiscard]] const ir::Program& program() const override { return program_; }
 
   [[nodiscard]] std::vector<detail::ArrayHandle> run(const ir::Bindings& bindings, const Options& options,
-                                                     detail::Wait /*wait*/) const override {
-    const std::vector<const void*> inputs = leaves_on_host(bindings);
+                                                     detail::Wait /*wait*/,
+                                                     const runtime::Destination* /*destination*/) const override {
+    const HostLeaves inputs(bindings);
     std::vector<Result> results =
-        interpret(program_, {bindings.scalars, inputs, bindings.sites.get()},
+        interpret(program_, {bindings.scalars, inputs.addresses, bindings.sites.get()},
                   [&](std::size_t bytes) { return heap_->allocate(bytes, options.memory_limit); });
     std::vector<detail::ArrayHandle> arrays;
     for (std::size_t k = 0; k < results.size(); ++k) {
@@ -68,13 +74,13 @@ std::shared_ptr<detail::Engine> make_engine() { return std::make_shared<Interpre
 
 void check_results(const ir::Program& program, const ir::Bindings& bindings,
                    std::span<const detail::ArrayHandle> results, const Options& options) {
-  const std::vector<const void*> inputs = leaves_on_host(bindings);
+  const HostLeaves inputs(bindings);
   std::vector<Answer> answers;
   for (const detail::ArrayHandle& array : results) {
     Answer& answer = answers.emplace_back(Answer{array->extents(), {}});
     for (std::size_t k = 0; k < array->leaves().size(); ++k) answer.leaves.push_back(detail::host_leaf(array, k));
   }
-  check(program, {bindings.scalars, inputs, bindings.sites.get()}, answers, options.fast_math);
+  check(program, {bindings.scalars, inputs.addresses, bindings.sites.get()}, answers, options.fast_math);
 }
 
 }  // namespace accel::interpreter

@@ -10,6 +10,7 @@
 #include <accel/detail/arguments.hpp>
 #include <accel/detail/trace.hpp>
 #include <accel/detail/formula.hpp>
+#include <accel/borrow.hpp>
 #include <accel/boundary.hpp>
 #include <accel/acc.hpp>
 #include <accel/array.hpp>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <accel/acc.hpp>
+#include <accel/detail/untyped_interop.hpp>
 
 #include <initializer_list>
 #include <iterator>
@@ -12,6 +13,8 @@ namespace detail {
 
 /// Throws ShapeError unless there are as many elements as the shape has.
 void check_element_count(std::span<const Int> extents, std::size_t count, Location where);
+/// The same for the memory that `copy_to` is given.
+void check_room(std::span<const Int> extents, std::size_t count, Location where);
 /// The row-major position of an index. Throws IndexError if it is outside.
 Int checked_offset(std::span<const Int> extents, std::span<const Int> index);
 
@@ -78,7 +81,7 @@ class Array : public detail::bases::Readable<Array<T, N>, T, N> {
   static constexpr std::size_t rank = N;
 
   /// All extents 0; at rank 0, the element `T{}`.
-  Array() : Array(Shape<N>{}, std::array<T, N == 0 ? 1 : 0>{}, {}) {}
+  Array() : Array(Shape<N>{}, std::array < T, N == 0 ? 1 : 0 > {}, {}) {}
 
   /// A rank-0 array of this value.
   explicit Array(const T& value)
@@ -138,13 +141,28 @@ class Array : public detail::bases::Readable<Array<T, N>, T, N> {
     std::vector<T> elements;
     if constexpr (detail::LeafOf<std::vector<T>, T>) {
       elements.resize(static_cast<std::size_t>(count));
+      detail::keep_host_copy_if_small(contents_);
       detail::copy_leaf(contents_, 0, 0, count, elements.data());
     } else {
-      const Columns columns = host_columns();
+      const detail::ArrayHandle steady = detail::snapshot(contents_);
+      const Columns columns = host_columns(steady);
       elements.reserve(static_cast<std::size_t>(count));
       for (Int position = 0; position != count; ++position) elements.push_back(load(columns, position));
     }
     return elements;
+  }
+
+  /// Copies the elements, in row-major order, to host memory. Another number of them than it holds is a ShapeError.
+  void copy_to(std::span<T> elements, detail::Location where = detail::Location::here()) const {
+    wait();
+    detail::check_room(detail::extents_of(contents_), elements.size(), where);
+    const auto count = static_cast<Int>(elements.size());
+    if constexpr (detail::Primitive<T>) {
+      detail::copy_leaf(contents_, 0, 0, count, elements.data());
+    } else {
+      const Columns columns = host_columns(contents_);
+      for (Int position = 0; position != count; ++position) elements.data()[position] = load(columns, position);
+    }
   }
 
   /// The element at an index. Outside the array it is an IndexError.
@@ -154,13 +172,24 @@ class Array : public detail::bases::Readable<Array<T, N>, T, N> {
     static_assert((detail::HostInteger<Index> && ...), "accel: at() takes host integers; read with an Exp as a(i)");
     const std::array<Int, sizeof...(Index)> components{static_cast<Int>(index)...};
     wait();
-    return load(host_columns(), detail::checked_offset(detail::extents_of(contents_), components));
+    return element(detail::checked_offset(detail::extents_of(contents_), components));
   }
 
   /// The element of a rank-0 array.
   [[nodiscard]] T value() const {
     static_assert(N == 0, "accel: value() reads a rank-0 array; use at(i...) or to_vector()");
-    return load(host_columns(), 0);
+    return element(0);
+  }
+
+  /// The same elements, resident on that backend.
+  [[nodiscard]] Array to(const Backend& backend) const {
+    return {detail::Access{}, detail::make_resident(backend, contents_)};
+  }
+
+  /// The first element on the array's backend, valid while the array lives. It waits, unless made with `on_stream`.
+  [[nodiscard]] const T* device_data() const {
+    static_assert(detail::Primitive<T>, "accel: each field of an element is stored apart; unzip the array first");
+    return static_cast<const T*>(detail::resident_address(contents_));
   }
 
   /// Whether the run that makes it has ended.
@@ -174,10 +203,20 @@ class Array : public detail::bases::Readable<Array<T, N>, T, N> {
 
   Array(detail::Access /*key*/, detail::ArrayHandle handle) : contents_(std::move(handle)) {}
 
-  [[nodiscard]] Columns host_columns() const {
+  static Columns host_columns(const detail::ArrayHandle& array) {
     Columns columns{};
-    for (std::size_t k = 0; k != columns.size(); ++k) columns[k] = detail::host_leaf(contents_, k);
+    for (std::size_t k = 0; k != columns.size(); ++k) columns[k] = detail::host_leaf(array, k);
     return columns;
+  }
+
+  [[nodiscard]] T element(Int position) const {
+    if constexpr (detail::Primitive<T>) {
+      T value{};
+      detail::copy_element(contents_, position, &value);
+      return value;
+    } else {
+      return load(host_columns(contents_), position);
+    }
   }
 
   static T load(const Columns& columns, Int position) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -59,6 +60,8 @@ class Backend {
 
   /// A handle to the same backend with these options in place of all the present ones.
   [[nodiscard]] Backend with(const Options& options) const;
+  /// A handle whose work is ordered on this `cudaStream_t` of the primary context. Only for a GPU.
+  [[nodiscard]] Backend on_stream(void* stream) const;
   /// The options of this handle.
   [[nodiscard]] const Options& options() const { return options_; }
   /// The name that `named` takes.
@@ -72,6 +75,7 @@ class Backend {
 
   std::shared_ptr<detail::Engine> engine_;
   Options options_;
+  std::optional<void*> stream_;
 };
 
 }  // namespace accel

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <accel/backend.hpp>
+#include <accel/borrow.hpp>
 #include <accel/detail/signature.hpp>
 
 namespace accel {
@@ -17,9 +18,25 @@ class Compiled<Result(Argument...)> {
   Compiled() = default;
 
   /// The result, once it is computed.
-  Result operator()(const std::remove_cvref_t<Argument>&... arguments) const { return call(detail::Wait::yes, arguments...); }
+  Result operator()(const std::remove_cvref_t<Argument>&... arguments) const {
+    return call(detail::Wait::yes, arguments...);
+  }
   /// The result, which may still be pending.
-  Result enqueue(const std::remove_cvref_t<Argument>&... arguments) const { return call(detail::Wait::no, arguments...); }
+  Result enqueue(const std::remove_cvref_t<Argument>&... arguments) const {
+    return call(detail::Wait::no, arguments...);
+  }
+
+  /// Writes the result into memory from `out`, and returns a pending array over it.
+  template <class T, std::size_t N>
+  Array<T, N> enqueue_into(const detail::Destination<T, N>& destination,
+                           const std::remove_cvref_t<Argument>&... arguments) const {
+    static_assert(std::is_same_v<Result, Array<T, N>>,
+                  "accel: the result must be one array of the destination's type and rank");
+    const detail::CallArguments values(arguments...);
+    return detail::Access::make<Array<T, N>>(detail::call_function_into(
+        detail::function_in(contents_), values.arrays, values.scalars,
+        {detail::type_of<T>, destination.pointer, destination.shape.extents(), {}, destination.where}));
+  }
 
  private:
   friend detail::Access;
@@ -27,7 +44,8 @@ class Compiled<Result(Argument...)> {
 
   Result call(detail::Wait wait, const std::remove_cvref_t<Argument>&... arguments) const {
     const detail::CallArguments values(arguments...);
-    return detail::make_bundle<Result>(detail::call_function(detail::function_in(contents_), values.arrays, values.scalars, wait));
+    return detail::make_bundle<Result>(
+        detail::call_function(detail::function_in(contents_), values.arrays, values.scalars, wait));
   }
 
   detail::Traced contents_;
@@ -52,6 +70,12 @@ class CompiledFunction {
     return with_signature<Argument...>().enqueue(arguments...);
   }
 
+  /// Writes the result into memory from `out`, and returns a pending array over it.
+  template <class T, std::size_t N, class... Argument>
+  Array<T, N> enqueue_into(const detail::Destination<T, N>& destination, const Argument&... arguments) const {
+    return with_signature<Argument...>().enqueue_into(destination, arguments...);
+  }
+
   /// The function at one signature, traced now.
   template <class Result, class... Argument>
   operator Compiled<Result(Argument...)>() const {
@@ -71,8 +95,9 @@ class CompiledFunction {
 
   template <class... Argument>
   [[nodiscard]] detail::Traced traced() const {
-    return shared_->traces.find_or_trace(&detail::signature_tag<Argument...>,
-                                         [this] { return detail::trace_call<Argument...>(shared_->backend, shared_->f); });
+    return shared_->traces.find_or_trace(&detail::signature_tag<Argument...>, [this] {
+      return detail::trace_call<Argument...>(shared_->backend, shared_->f);
+    });
   }
 
   template <class... Argument>

@@ -50,7 +50,8 @@ TEST_CASE("NVRTC's target suits the GPU and the driver") {
   CHECK(choose_target({13000, 13000, known}, 90) == "sm_90");
   CHECK(choose_target({13000, 13020, known}, 89) == "sm_86");
   CHECK(choose_target({14000, 13000, known}, 140) == "compute_120");
-  CHECK_THROWS_WITH(choose_target({13000, 13000, known}, 70), ContainsSubstring("7.0") && ContainsSubstring("NVRTC 12"));
+  CHECK_THROWS_WITH(choose_target({13000, 13000, known}, 70),
+                    ContainsSubstring("7.0") && ContainsSubstring("NVRTC 12"));
   CHECK_THROWS_WITH(choose_target({12040, 12040, known}, 61), ContainsSubstring("6.1"));
   CHECK_THROWS_WITH(choose_target({12040, 13000, known}, 90), ContainsSubstring("12.4") && ContainsSubstring("13.0"));
   CHECK_THROWS_WITH(choose_target({13000, 13020, known}, 140), ContainsSubstring("too new"));
@@ -82,7 +83,9 @@ TEST_CASE("failing each driver call in turn leaks nothing") {
   for (std::uint64_t call = 1; call <= calls; ++call) {
     CAPTURE(has_pools, failure, call);
     emulator::set_conditions({.has_pools = has_pools, .failing_call = call, .failure = failure});
-    if (!error_of([] { CHECK(whole_life_is_right()); }).empty()) ++reported;
+    bool is_right = true;
+    if (!error_of([&] { is_right = whole_life_is_right(); }).empty()) ++reported;
+    CHECK(is_right);
     CHECK(emulator::census().objects == objects);
     CHECK(emulator::census().context_depth == 0);
   }

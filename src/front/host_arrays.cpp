@@ -43,6 +43,13 @@ void check_element_count(std::span<const Int> extents, std::size_t count, Locati
   ir::raise(untyped::shape_error(call, message), extents);
 }
 
+void check_room(std::span<const Int> extents, std::size_t count, Location where) {
+  const Int size = checked_size(extents);
+  if (std::cmp_equal(size, count)) return;
+  ir::raise(untyped::shape_error({"copy_to", where}, "the array has {} elements, but the span has {}"),
+            std::array{size, static_cast<Int>(count)});
+}
+
 Int checked_offset(std::span<const Int> extents, std::span<const Int> index) {
   Int offset = 0;
   for (std::size_t axis = 0; axis != index.size(); ++axis) {

@@ -135,7 +135,7 @@ ArrayHandle read_npy(const std::string& path, Type type, std::size_t rank) {
 void write_npy(const std::string& path, Type type, const ArrayHandle& array) {
   wait_for(array);
   try {
-    npy::save(path, type, array);
+    npy::save(path, type, snapshot(array));
   } catch (const FileError& error) {
     throw FileError("save_npy: " + path + ": " + error.what());
   }

@@ -9,21 +9,14 @@
 namespace accel::passes {
 namespace {
 
-bool is_read_only_in_place(const ir::Kernel& kernel, const ir::MapKernel& map, std::size_t input) {
-  for (Id id = 0; id < kernel.graph.size(); ++id) {
-    const Node& node = kernel.graph[id];
-    if (node.op == Op::read && kernel.graph[node.operands[0]].imm == input && node.operands[1] != map.index) return false;
-  }
-  return true;
-}
-
 void choose_donors(const ir::Kernel& kernel, const Ids& dying, LaunchStep& launch) {
   const auto* map = std::get_if<ir::MapKernel>(&kernel.skeleton);
   // A backend may run a failing element again to learn the details, which needs its inputs as they were.
   if (map == nullptr || !launch.sites.empty()) return;
   for (std::size_t input = 0; input < launch.inputs.size(); ++input) {
     const Id array = launch.inputs[input];
-    if (std::find(dying.begin(), dying.end(), array) == dying.end() || !is_read_only_in_place(kernel, *map, input)) continue;
+    if (std::find(dying.begin(), dying.end(), array) == dying.end() || !is_read_only_in_place(kernel, *map, input))
+      continue;
     std::size_t chosen = launch.outputs.size();
     bool copies = false;
     for (std::size_t k = 0; k < launch.outputs.size() && !copies; ++k) {
@@ -40,6 +33,15 @@ void choose_donors(const ir::Kernel& kernel, const Ids& dying, LaunchStep& launc
 
 }  // namespace
 
+bool is_read_only_in_place(const ir::Kernel& kernel, const ir::MapKernel& map, std::size_t input) {
+  for (Id id = 0; id < kernel.graph.size(); ++id) {
+    const Node& node = kernel.graph[id];
+    if (node.op == Op::read && kernel.graph[node.operands[0]].imm == input && node.operands[1] != map.index)
+      return false;
+  }
+  return true;
+}
+
 void plan_memory(const Graph& graph, std::span<const ir::Kernel> kernels, Block& block, std::span<const Id> given) {
   std::unordered_set<Id> unreleased(given.begin(), given.end());
   for (const Step& step : block.steps) unreleased.insert(step.defines.begin(), step.defines.end());
@@ -52,7 +54,8 @@ void plan_memory(const Graph& graph, std::span<const ir::Kernel> kernels, Block&
         if (unreleased.erase(array) != 0) step->releases.push_back(array);
       }
     }
-    if (auto* launch = std::get_if<LaunchStep>(&step->action)) choose_donors(kernels[launch->kernel], step->releases, *launch);
+    if (auto* launch = std::get_if<LaunchStep>(&step->action))
+      choose_donors(kernels[launch->kernel], step->releases, *launch);
   }
 }
 

@@ -1,10 +1,10 @@
 // Stored arrays, as the front end makes, reads and uses them.
 #include "runtime/array_data.hpp"
 
+#include <accel/detail/untyped_interop.hpp>
 #include <accel/error.hpp>
 #include <algorithm>
-
-#include "ir/term.hpp"
+#include <cstring>
 
 namespace accel::detail {
 namespace {
@@ -19,27 +19,21 @@ Int element_count(std::span<const Int> extents) {
   return count;
 }
 
-std::shared_ptr<TermNode> outside_value(Op op, Type type, std::size_t part, const ArrayHandle& source) {
-  auto node = std::make_shared<TermNode>();
-  node->op = op;
-  node->type = type;
-  node->imm = part;
-  node->source = source;
-  return node;
-}
-
-void add_extent(ArrayTerm& term, Int value, const ArrayHandle& source) {
-  const auto extent = outside_value(Op::argument, Type::i64, term.extents.size(), source);
-  extent->value = static_cast<Bits>(value);
-  term.size = term.size ? ir::make_term(Op::multiply, Type::i64, {term.size, extent}) : extent;
-  term.extents.push_back(extent);
-}
-
-void add_leaf(ArrayTerm& term, Type type, const ArrayHandle& source) {
-  const auto leaf = outside_value(Op::input, type, term.leaves.size(), source);
-  leaf->is_array = true;
-  leaf->operands = {term.size};
-  term.leaves.push_back(leaf);
+void copy_strided(ArrayData& array, Int first, Int count, std::byte* destination) {
+  const auto& [type, storage] = array.leaves()[0];
+  const runtime::Layout& layout = *array.residence().layout;
+  const std::span<const Int> extents = array.extents();
+  const std::size_t width = size_of(type);
+  if (count == 1) return storage->read(layout.place_of(first, extents) * width, width, destination);
+  const runtime::BufferPtr all = storage->on_host();
+  const Int step = layout.strides.back();
+  for (Int position = first; position < first + count;) {
+    const Int place = layout.place_of(position, extents);
+    const Int length = step == 1 ? std::min(extents.back() - (position % extents.back()), first + count - position) : 1;
+    std::memcpy(destination + ((position - first) * width),
+                static_cast<const std::byte*>(all->address()) + (place * width), length * width);
+    position += length;
+  }
 }
 
 }  // namespace
@@ -101,41 +95,43 @@ ArrayHandle make_array(std::span<const Int> extents, std::span<const Type> leave
   return std::make_shared<ArrayData>(std::vector(extents.begin(), extents.end()), std::move(stored));
 }
 
-void* leaf_to_fill(const ArrayHandle& array, std::size_t leaf) { return array->leaves()[leaf].storage->on_host(); }
+void* leaf_to_fill(const ArrayHandle& array, std::size_t leaf) {
+  return array->leaves()[leaf].storage->on_host()->address();
+}
 
 std::span<const Int> extents_of(const ArrayHandle& array) { return array->extents(); }
 
+ArrayHandle snapshot(const ArrayHandle& array) {
+  if (!array->is_borrowed()) return array;
+  ArrayHandle copy = make_array(array->extents(), {&array->leaves()[0].type, 1});
+  copy_leaf(array, 0, 0, element_count(array->extents()), leaf_to_fill(copy, 0));
+  return copy;
+}
+
 const void* host_leaf(const ArrayHandle& array, std::size_t leaf) {
   array->wait();
-  return array->leaves()[leaf].storage->on_host();
+  return array->leaves()[leaf].storage->on_host()->address();
 }
 
 void copy_leaf(const ArrayHandle& array, std::size_t leaf, Int first, Int count, void* destination) {
   array->wait();
+  if (array->residence().layout) return copy_strided(*array, first, count, static_cast<std::byte*>(destination));
   const auto& [type, storage] = array->leaves()[leaf];
   storage->read(runtime::bytes_for(first, type), runtime::bytes_for(count, type), destination);
+}
+
+void keep_host_copy_if_small(const ArrayHandle& array) {
+  constexpr std::size_t most_bytes = std::size_t{16} << 20;
+  if (!array->is_borrowed() && array->leaves()[0].storage->bytes() <= most_bytes) host_leaf(array, 0);
+}
+
+void copy_element(const ArrayHandle& array, Int position, void* destination) {
+  if (!array->is_borrowed()) host_leaf(array, 0);
+  copy_leaf(array, 0, position, 1, destination);
 }
 
 bool is_ready(const ArrayHandle& array) { return !array->completion() || array->completion()->ready(); }
 
 void wait_for(const ArrayHandle& array) { array->wait(); }
-
-ArrayTerm use_array(const ArrayHandle& array) {
-  ArrayTerm term;
-  for (const Int extent : array->extents_or_zeros()) add_extent(term, extent, array);
-  if (!term.size) term.size = ir::make_constant(Type::i64, 1);
-  for (const ArrayData::Leaf& leaf : array->leaves()) add_leaf(term, leaf.type, array);
-  return term;
-}
-
-ArrayTerm array_placeholder(std::size_t rank, std::span<const Type> leaves) {
-  ArrayTerm term;
-  for (std::size_t axis = 0; axis < rank; ++axis) add_extent(term, 0, nullptr);
-  if (!term.size) term.size = ir::make_constant(Type::i64, 1);
-  for (const Type type : leaves) add_leaf(term, type, nullptr);
-  return term;
-}
-
-Term scalar_placeholder(Type type) { return outside_value(Op::argument, type, 0, nullptr); }
 
 }  // namespace accel::detail

@@ -4,6 +4,7 @@
 #include <accel/detail/runtime.hpp>
 
 #include "runtime/completion.hpp"
+#include "runtime/layout.hpp"
 #include "runtime/storage.hpp"
 
 namespace accel::detail {
@@ -13,6 +14,12 @@ class ArrayData {
   struct Leaf {
     Type type = Type::none;
     runtime::StoragePtr storage;  ///< May be longer than the array. Null if the run failed before making it.
+  };
+  /// Set before the array is shared.
+  struct Residence {
+    std::shared_ptr<runtime::Heap> heap;    ///< Where `device_data` points; null for the host.
+    bool is_stream_ordered = false;         ///< Whether the caller's stream waits for it, so that the host need not.
+    std::optional<runtime::Layout> layout;  ///< Only if it is borrowed.
   };
   /// Gives extents that are on the device, once the run has ended well. Throws the errors of their checks.
   using LateExtents = std::function<std::vector<Int>()>;
@@ -24,6 +31,11 @@ class ArrayData {
   [[nodiscard]] std::size_t rank() const { return extents_.size(); }
   [[nodiscard]] const std::vector<Leaf>& leaves() const { return leaves_; }
   [[nodiscard]] const runtime::CompletionPtr& completion() const { return completion_; }
+  [[nodiscard]] const Residence& residence() const { return residence_; }
+  Residence& residence() { return residence_; }
+  [[nodiscard]] bool is_borrowed() const {
+    return leaves_.size() == 1 && leaves_[0].storage && leaves_[0].storage->loan() != nullptr;
+  }
 
   /// Waits only if they are on the device. Throws the run's error if that has left them unknown.
   std::span<const Int> extents();
@@ -39,6 +51,7 @@ class ArrayData {
   std::vector<Int> extents_;
   std::vector<Leaf> leaves_;
   runtime::CompletionPtr completion_;
+  Residence residence_;
   std::mutex mutex_;
   LateExtents late_;
   std::exception_ptr late_error_;

@@ -1,12 +1,17 @@
 // Running traced programs and compiled functions on any engine.
 #include <accel/error.hpp>
 
-#include "runtime/array_data.hpp"
+#include <map>
+
+#include "runtime/borrowing.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/environment.hpp"
+#include "runtime/input_terms.hpp"
 
 namespace accel::detail {
 namespace {
+
+using runtime::Spacing;
 
 Options effective_options(const Backend& backend) {
   static const bool always_check = runtime::environment_flag("ACCEL_CHECK");
@@ -30,14 +35,16 @@ std::vector<ArrayHandle> failed_results(const ir::Program& program) {
   return results;
 }
 
-std::vector<ArrayHandle> run_loaded(const Engine& engine, const runtime::Loaded& loaded, const ir::Bindings& bindings,
-                                    const Options& options, Wait wait) {
+std::vector<ArrayHandle> run_checked(const Engine& engine, const runtime::Loaded& loaded, const ir::Bindings& bindings,
+                                     const Options& options, Wait wait, const runtime::Destination* destination) {
   bool inputs_are_sound = false;
   try {
     for (const ArrayHandle& array : bindings.arrays) array->throw_if_failed();
     inputs_are_sound = true;
-    std::vector<ArrayHandle> results = loaded.run(bindings, options, options.check ? Wait::yes : wait);
-    if (options.check) engine.check(loaded.program(), bindings, results, options);
+    if (!options.check) return loaded.run(bindings, options, wait, destination);
+    // The interpreter must find the inputs as they were, so nothing is written over them yet.
+    std::vector<ArrayHandle> results = loaded.run(bindings, options, Wait::yes, nullptr);
+    engine.check(loaded.program(), bindings, results, options);
     return results;
   } catch (const Error& error) {
     // An error in the data reaches a caller of `enqueue` at the wait, even where a backend meets it at once.
@@ -49,68 +56,139 @@ std::vector<ArrayHandle> run_loaded(const Engine& engine, const runtime::Loaded&
   }
 }
 
+/// `into` is null unless the one result goes to the caller's memory.
+std::vector<ArrayHandle> run_loaded(const Backend& backend, const runtime::Loaded& loaded, const ir::Bindings& bindings,
+                                    const Options& options, Wait wait, const Region* into = nullptr) {
+  const Engine& engine = BackendAccess::engine(backend);
+  const runtime::Stream stream = BackendAccess::stream(backend);
+  runtime::StreamOrder order(*engine.heap(), stream);
+  for (const ArrayHandle& array : bindings.arrays) order.add(*array);
+  std::optional<runtime::Destination> destination;
+  if (into != nullptr) {
+    // The result may outlive the stream, so it is borrowed without one.
+    destination = runtime::destination_of(runtime::array_over(BackendAccess::without_stream(backend), *into, "out"),
+                                          bindings, into->where);
+    order.add(*destination->array);
+  }
+
+  std::vector<ArrayHandle> results;
+  try {
+    results = run_checked(engine, loaded, bindings, options, wait, destination ? &*destination : nullptr);
+    if (destination) results[0] = runtime::deliver(results[0], *destination, options.memory_limit, into->where);
+  } catch (const Error&) {
+    order.finish();
+    throw;
+  }
+  if (wait == Wait::no) order.finish();
+  for (const ArrayHandle& result : results) result->residence() = {engine.heap(), stream.has_value()};
+  return results;
+}
+
+/// A compiled function, for one spacing of each of its arrays.
+struct Specialisation {
+  ir::Bindings bindings;
+  /// Among the scalars or the inputs: of each array's numbers and leaves, then of the scalars.
+  std::vector<std::optional<std::size_t>> positions;
+  std::shared_ptr<const runtime::Loaded> loaded;
+};
+
 }  // namespace
 
 class TracedFunction {
  public:
-  TracedFunction(Backend backend, ir::Imported imported)
-      : backend_(std::move(backend)), options_(effective_options(backend_)), bindings_(std::move(imported.bindings)) {
-    for (const ir::Id id : imported.placeholders) {
-      positions_.push_back(id == ir::no_id ? unused : imported.program.graph[id].imm);
-    }
-    loaded_ = BackendAccess::engine(backend_).load(std::move(imported.program), bindings_, options_);
-  }
+  TracedFunction(Backend backend, std::span<const ArrayTerm> arrays, std::span<const Term> scalars,
+                 std::span<const ArrayTerm> results)
+      : backend_(std::move(backend)),
+        options_(effective_options(backend_)),
+        arrays_(arrays.begin(), arrays.end()),
+        results_(results.begin(), results.end()),
+        scalars_(scalars.begin(), scalars.end()),
+        row_major_(specialise(std::vector(arrays.size(), Spacing::row_major))) {}
 
   [[nodiscard]] std::vector<ArrayHandle> call(std::span<const ArrayHandle> arrays, std::span<const Bits> scalars,
-                                              Wait wait) const {
-    ir::Bindings bindings = bindings_;
+                                              Wait wait, const Region* into) const {
+    const Specialisation& function = specialised_for(arrays);
+    ir::Bindings bindings = function.bindings;
     bindings.arrays.insert(bindings.arrays.end(), arrays.begin(), arrays.end());
-    auto position = positions_.begin();
+    auto position = function.positions.begin();
     const auto bind = [&](auto& values, auto value) {
-      if (const std::size_t at = *position++; at != unused) values[at] = std::move(value);
+      if (const std::optional<std::size_t> at = *position++) values[*at] = std::move(value);
     };
     for (const ArrayHandle& array : arrays) {
       for (const Int extent : array->extents_or_zeros()) bind(bindings.scalars, static_cast<Bits>(extent));
+      if (const auto& layout = array->residence().layout) {
+        for (const Int number : runtime::numbers_of(*layout)) bind(bindings.scalars, static_cast<Bits>(number));
+      }
       for (std::size_t k = 0; k < array->leaves().size(); ++k) bind(bindings.inputs, ir::InputLeaf{array, k});
     }
     for (const Bits scalar : scalars) bind(bindings.scalars, scalar);
-    return run_loaded(BackendAccess::engine(backend_), *loaded_, bindings, options_, wait);
+    return run_loaded(backend_, *function.loaded, bindings, options_, wait, into);
   }
 
  private:
-  static constexpr std::size_t unused = ~std::size_t{0};
+  const Specialisation& specialised_for(std::span<const ArrayHandle> arrays) const {
+    const auto is_strided = [](const ArrayHandle& array) { return array->residence().layout.has_value(); };
+    if (std::none_of(arrays.begin(), arrays.end(), is_strided)) return row_major_;
+    std::vector<Spacing> spacings;
+    for (const ArrayHandle& array : arrays) spacings.push_back(spacing_of(array->residence().layout));
+    const std::lock_guard lock(mutex_);
+    const auto known = strided_.find(spacings);
+    return known != strided_.end() ? known->second : strided_.emplace(spacings, specialise(spacings)).first->second;
+  }
+
+  [[nodiscard]] Specialisation specialise(const std::vector<Spacing>& spacings) const {
+    std::vector<Term> placeholders;
+    runtime::Replacements replacements;
+    for (std::size_t k = 0; k < arrays_.size(); ++k) {
+      runtime::InputTerms inputs{arrays_[k].extents, arrays_[k].leaves};
+      if (spacings[k] != Spacing::row_major) {
+        replacements[arrays_[k].leaves[0].get()] = runtime::strided_placeholder(arrays_[k], spacings[k], inputs);
+      }
+      placeholders.insert(placeholders.end(), inputs.numbers.begin(), inputs.numbers.end());
+      placeholders.insert(placeholders.end(), inputs.leaves.begin(), inputs.leaves.end());
+    }
+    placeholders.insert(placeholders.end(), scalars_.begin(), scalars_.end());
+    ir::Imported imported =
+        ir::import_terms(replacements.empty() ? results_ : runtime::substituted(results_, replacements), placeholders);
+
+    Specialisation function{std::move(imported.bindings), {}, nullptr};
+    for (const ir::Id id : imported.placeholders) {
+      function.positions.push_back(id == ir::no_id ? std::nullopt : std::optional(imported.program.graph[id].imm));
+    }
+    function.loaded = BackendAccess::engine(backend_).load(std::move(imported.program), function.bindings, options_);
+    return function;
+  }
 
   Backend backend_;
   Options options_;
-  ir::Bindings bindings_;
-  /// Among the scalars or the inputs: of each array's extents and leaves, then of the scalars.
-  std::vector<std::size_t> positions_;
-  std::shared_ptr<const runtime::Loaded> loaded_;
+  std::vector<ArrayTerm> arrays_, results_;
+  std::vector<Term> scalars_;
+  Specialisation row_major_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::vector<Spacing>, Specialisation> strided_;
 };
 
 std::vector<ArrayHandle> run_terms(const Backend& backend, std::span<const ArrayTerm> results, Wait wait) {
-  Engine& engine = BackendAccess::engine(backend);
   const Options options = effective_options(backend);
   ir::Imported imported = ir::import_terms(results);
-  const auto loaded = engine.load(std::move(imported.program), imported.bindings, options);
-  return run_loaded(engine, *loaded, imported.bindings, options, wait);
+  const auto loaded = BackendAccess::engine(backend).load(std::move(imported.program), imported.bindings, options);
+  return run_loaded(backend, *loaded, imported.bindings, options, wait);
 }
 
 std::shared_ptr<const TracedFunction> trace_function(const Backend& backend, std::span<const ArrayTerm> arrays,
                                                      std::span<const Term> scalars,
                                                      std::span<const ArrayTerm> results) {
-  std::vector<Term> placeholders;
-  for (const ArrayTerm& array : arrays) {
-    placeholders.insert(placeholders.end(), array.extents.begin(), array.extents.end());
-    placeholders.insert(placeholders.end(), array.leaves.begin(), array.leaves.end());
-  }
-  placeholders.insert(placeholders.end(), scalars.begin(), scalars.end());
-  return std::make_shared<const TracedFunction>(backend, ir::import_terms(results, placeholders));
+  return std::make_shared<const TracedFunction>(backend, arrays, scalars, results);
 }
 
 std::vector<ArrayHandle> call_function(const TracedFunction& function, std::span<const ArrayHandle> arrays,
                                        std::span<const Bits> scalars, Wait wait) {
-  return function.call(arrays, scalars, wait);
+  return function.call(arrays, scalars, wait, nullptr);
+}
+
+ArrayHandle call_function_into(const TracedFunction& function, std::span<const ArrayHandle> arrays,
+                               std::span<const Bits> scalars, const Region& destination) {
+  return function.call(arrays, scalars, Wait::no, &destination)[0];
 }
 
 }  // namespace accel::detail

@@ -60,6 +60,14 @@ void Completion::settle() {
   settled_ = true;
 }
 
+CompletionPtr mark_queue(Heap& heap, const CompletionPtr& earlier) {
+  std::unique_ptr<Run> run = heap.mark();
+  if (!run) return earlier;
+  std::vector<CompletionPtr> upstream;
+  if (earlier && earlier->may_fail()) upstream.push_back(earlier);
+  return std::make_shared<Completion>(std::move(run), nullptr, std::move(upstream));
+}
+
 InFlight::~InFlight() {
   for (const CompletionPtr& completion : queue_) {
     try {

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <vector>
 
-#include "runtime/device.hpp"
+#include "runtime/heap.hpp"
 
 namespace accel::runtime {
 
@@ -45,6 +45,9 @@ class Completion {
   bool may_fail_;
   std::atomic<bool> settled_{false};
 };
+
+/// The end of all that the heap has queued by now, which fails if `earlier` does. Either may be null.
+CompletionPtr mark_queue(Heap& heap, const CompletionPtr& earlier);
 
 /// Settles runs that nobody waits for, oldest first, so that a long chain of them holds on to nothing.
 class InFlight {

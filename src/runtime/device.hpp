@@ -17,6 +17,10 @@
 
 namespace accel::runtime {
 
+/// A CUDA stream of the caller's, if there is one.
+using Stream = std::optional<void*>;
+inline constexpr void* default_stream = nullptr;
+
 /// The first fault of a run.
 struct FaultRecord {
   std::uint32_t launch = 0;  ///< `Launch::tag`.
@@ -99,6 +103,17 @@ class Device {
   virtual std::shared_ptr<const Routine> prepare(std::shared_ptr<const ir::Kernel> kernel) = 0;
   /// `scratch` provides the run's temporary memory. Without `can_fault`, no kernel of the run has a fault or polls.
   virtual std::unique_ptr<Run> begin(Allocator scratch, bool can_fault) = 0;
+
+  // Only a device with memory of its own needs these.
+  /// Ordered with all other work.
+  virtual void copy(void* /*destination*/, const void* /*source*/, std::size_t /*bytes*/) {}
+  /// Makes all later work wait for what is on the caller's stream now.
+  virtual void follow(void* /*stream*/) {}
+  /// Makes the caller's stream wait for all the work queued so far.
+  virtual void lead(void* /*stream*/) {}
+  /// Whether kernels can use this memory of the caller's, as far as can be told.
+  [[nodiscard]] virtual bool can_reach(const void* /*address*/, std::size_t /*bytes*/) const { return true; }
+  [[nodiscard]] virtual std::optional<int> cuda_ordinal() const { return std::nullopt; }
 
   /// The device counts its compilations and launches; the runtime counts the rest.
   Counters& counters() { return counters_; }

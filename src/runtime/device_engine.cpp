@@ -4,7 +4,9 @@
 #include <accel/error.hpp>
 #include <algorithm>
 
-#include "runtime/array_data.hpp"
+#include "passes/group.hpp"
+#include "passes/plan_memory.hpp"
+#include "runtime/borrowing.hpp"
 #include "runtime/executor.hpp"
 #include "runtime/log.hpp"
 
@@ -71,6 +73,39 @@ std::vector<ArrayData::Leaf> store_leaves(const ir::Graph& graph, const ir::Outp
   return leaves;
 }
 
+/// Whether the plan's last step is a map that alone writes its result, each element from the same one of these inputs.
+bool can_overwrite(const passes::Plan& plan, std::span<const std::size_t> inputs) {
+  const ir::Id result = plan.outputs[0].leaves[0];
+  const auto* launch =
+      plan.main.steps.empty() ? nullptr : std::get_if<passes::LaunchStep>(&plan.main.steps.back().action);
+  if (launch == nullptr || !launch->sites.empty() || launch->outputs.size() != 1 ||
+      launch->outputs[0].array != result || launch->outputs[0].count == ir::no_id) {
+    return false;
+  }
+  const ir::Kernel& kernel = *plan.kernels[launch->kernel];
+  const auto* map = std::get_if<ir::MapKernel>(&kernel.skeleton);
+  for (std::size_t k = 0; map != nullptr && k < launch->inputs.size(); ++k) {
+    const ir::Node& input = plan.graph[launch->inputs[k]];
+    // What a loop or a branch hands on may be one of the inputs.
+    const bool may_alias =
+        input.op != ir::Op::input || std::find(inputs.begin(), inputs.end(), input.imm) != inputs.end();
+    if (may_alias && (input.type != kernel.outputs[0] || !passes::is_read_only_in_place(kernel, *map, k))) return false;
+  }
+  return map != nullptr;
+}
+
+/// Whether the result can be written straight into the destination, which is left alone if its shape is another.
+bool can_place(const passes::Plan& plan, const Destination& destination, HostValues& values) {
+  const ir::Output& output = plan.outputs[0];
+  const std::span<const Int> wanted = destination.array->extents();
+  for (std::size_t axis = 0; axis < wanted.size(); ++axis) {
+    const ir::Id extent = output.extents[axis];
+    if (!passes::is_known_at_start(plan.graph, extent) || values.integer(extent) != wanted[axis]) return false;
+  }
+  return destination.storage()->loan()->is_aligned &&
+         (destination.aliases.empty() || can_overwrite(plan, destination.aliases));
+}
+
 }  // namespace
 
 class DeviceEngine::Planned final : public Loaded {
@@ -80,15 +115,15 @@ class DeviceEngine::Planned final : public Loaded {
 
   [[nodiscard]] const ir::Program& program() const override { return *program_; }
 
-  [[nodiscard]] std::vector<ArrayHandle> run(const ir::Bindings& bindings, const Options& options,
-                                             Wait wait) const override {
+  [[nodiscard]] std::vector<ArrayHandle> run(const ir::Bindings& bindings, const Options& options, Wait wait,
+                                             const Destination* destination) const override {
     std::vector<CompletionPtr> upstream = doubtful_runs(bindings);
     HostValues values = checked_values(*usual_, bindings, upstream);
     if (values.all_hold(usual_->plan().preconditions)) {
-      return execute(usual_, values, bindings, std::move(upstream), options, wait);
+      return execute(usual_, values, bindings, std::move(upstream), options, wait, destination);
     }
     values = checked_values(*without_rows(), bindings, upstream);
-    return execute(without_rows(), values, bindings, std::move(upstream), options, wait);
+    return execute(without_rows(), values, bindings, std::move(upstream), options, wait, destination);
   }
 
  private:
@@ -121,7 +156,8 @@ class DeviceEngine::Planned final : public Loaded {
   }
 
   std::vector<ArrayHandle> execute(const ExecutablePtr& executable, HostValues& values, const ir::Bindings& bindings,
-                                   std::vector<CompletionPtr> upstream, const Options& options, Wait wait) const {
+                                   std::vector<CompletionPtr> upstream, const Options& options, Wait wait,
+                                   const Destination* destination) const {
     const passes::Plan& plan = executable->plan();
     executable->warm_up(values);
     Executor executor(*executable, *engine_.device_, engine_.heap(), bindings, values, options.memory_limit, upstream);
@@ -129,8 +165,15 @@ class DeviceEngine::Planned final : public Loaded {
     std::vector<std::vector<Int>> shapes;
     shapes.reserve(plan.outputs.size());
     try {
+      if (destination != nullptr && can_place(plan, *destination, values)) {
+        executor.place(plan.outputs[0].leaves[0], destination->storage());
+      }
       executor.execute();
+      if (is_late) {
+        for (const ir::Id array : executable->shape_sources()) executor.detach(array);
+      }
       for (const ir::Output& output : plan.outputs) {
+        for (const ir::Id leaf : output.leaves) executor.detach(leaf);
         shapes.push_back(is_late ? std::vector<Int>(output.extents.size()) : evaluate_shape(output, values));
       }
     } catch (const BackendError&) {

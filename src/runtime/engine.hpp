@@ -9,6 +9,8 @@
 
 namespace accel::runtime {
 
+struct Destination;
+
 /// A program for one engine, one set of options and one set of the user's numbers; inputs and arguments may vary.
 class Loaded {
  public:
@@ -16,8 +18,10 @@ class Loaded {
 
   [[nodiscard]] virtual const ir::Program& program() const = 0;
   /// One array for each output. No input is known to have failed. Throws the errors that it meets on the way.
+  /// Where it safely can, it writes the result straight into `destination`, if that is not null.
   [[nodiscard]] virtual std::vector<detail::ArrayHandle> run(const ir::Bindings& bindings, const Options& options,
-                                                             detail::Wait wait) const = 0;
+                                                             detail::Wait wait,
+                                                             const Destination* destination) const = 0;
 };
 
 }  // namespace accel::runtime
@@ -50,6 +54,8 @@ class Engine {
 struct BackendAccess {
   static Backend make(std::shared_ptr<Engine> engine) { return Backend(std::move(engine)); }
   static Engine& engine(const Backend& backend) { return *backend.engine_; }
+  static runtime::Stream stream(const Backend& backend) { return backend.stream_; }
+  static Backend without_stream(const Backend& backend) { return Backend(backend.engine_); }
 };
 
 }  // namespace accel::detail

@@ -60,6 +60,13 @@ void Executor::synchronise() {
   if (const std::optional<FaultRecord> fault = run_->wait()) executable_.raise(*fault, sites_);
 }
 
+void Executor::detach(ir::Id array) {
+  const StoragePtr& storage = slot(array).storage;
+  if (!storage || storage->loan() == nullptr || storage == placed_.second) return;
+  is_idle_ = false;
+  slot(array) = {storage->duplicate(heap_, memory_limit_), nullptr};
+}
+
 std::unique_ptr<Run> Executor::finish() {
   run_->mark();
   return std::move(run_);
@@ -105,7 +112,7 @@ void Executor::launch(const passes::LaunchStep& step, Int rounds, std::size_t fe
 bool Executor::provide(const passes::KernelOutput& output) {
   if (output.count == ir::no_id) return false;
   const Int count = values_.integer(output.count);
-  if (output.donor != ir::no_id) {
+  if (output.donor != ir::no_id && output.array != placed_.first) {
     const Slot& donor = slot(output.donor);
     if (!donor.storage && donor.buffer.use_count() == 1 &&
         donor.buffer->bytes() == bytes_for(count, graph_[output.array].type)) {
@@ -158,6 +165,10 @@ void* Executor::address_of(ir::Id array) {
 }
 
 void* Executor::allocate(ir::Id array, Int count) {
+  if (array == placed_.first && placed_.second->bytes() == bytes_for(count, graph_[array].type)) {
+    slot(array) = {nullptr, placed_.second};
+    return address_of(array);
+  }
   slot(array) = {heap_->allocate(bytes_for(count, graph_[array].type), memory_limit_), nullptr};
   return slot(array).buffer->address();
 }

@@ -23,12 +23,16 @@ class Executor {
            const ir::Bindings& bindings, HostValues& values, std::size_t memory_limit,
            std::span<const CompletionPtr> upstream);
 
+  /// Makes the step that defines this array use the caller's memory, if that is of the size that it asks for.
+  void place(ir::Id array, StoragePtr storage) { placed_ = {array, std::move(storage)}; }
   /// Queues all the steps.
   void execute();
   /// Waits for all that is queued, and throws the first error of this run or of one upstream.
   void synchronise();
 
   Slot& slot(ir::Id array) { return slots_[executable_.number_of(array)]; }
+  /// Replaces an input that is borrowed by a copy, as the caller may change it after the run.
+  void detach(ir::Id array);
   /// The run, marked at its end.
   std::unique_ptr<Run> finish();
 
@@ -72,6 +76,7 @@ class Executor {
   std::unique_ptr<Run> run_;
   bool is_idle_ = true;  ///< Nothing has been queued since the last wait.
   std::vector<Slot> slots_;
+  std::pair<ir::Id, StoragePtr> placed_{ir::no_id, nullptr};
   std::vector<ir::Bits> scalars_;
   std::vector<void*> addresses_;
 };

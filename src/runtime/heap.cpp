@@ -6,7 +6,6 @@
 #include <cstring>
 #include <vector>
 
-#include "runtime/log.hpp"
 #include "runtime/storage.hpp"
 
 namespace accel::runtime {
@@ -95,7 +94,6 @@ void Heap::upload(void* destination, const void* source, std::size_t bytes) {
   }
   device_->upload(destination, source, bytes);
   counters().bytes_uploaded += bytes;
-  if (logs(Topic::transfer)) log(Topic::transfer, std::to_string(bytes) + " bytes to the device");
 }
 
 void Heap::download(void* destination, const void* source, std::size_t bytes) {
@@ -106,7 +104,26 @@ void Heap::download(void* destination, const void* source, std::size_t bytes) {
   }
   device_->download(destination, source, bytes);
   counters().bytes_downloaded += bytes;
-  if (logs(Topic::transfer)) log(Topic::transfer, std::to_string(bytes) + " bytes to the host");
+}
+
+void Heap::copy(void* destination, const void* source, std::size_t bytes) {
+  if (bytes == 0) return;
+  if (is_host()) {
+    std::memcpy(destination, source, bytes);
+  } else {
+    device_->copy(destination, source, bytes);
+  }
+}
+
+std::unique_ptr<Run> Heap::mark() {
+  if (is_host()) return nullptr;
+  std::unique_ptr<Run> run = device_->begin(nullptr, false);
+  run->mark();
+  return run;
+}
+
+void Heap::finish() {
+  if (const std::unique_ptr<Run> run = mark()) run->wait();
 }
 
 Heap::Tenancy Heap::admit(std::weak_ptr<Storage> storage) {

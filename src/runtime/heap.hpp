@@ -18,6 +18,10 @@ class Heap : public std::enable_shared_from_this<Heap> {
   explicit Heap(std::shared_ptr<Device> device) : device_(std::move(device)) {}
 
   [[nodiscard]] bool is_host() const { return !device_ || device_->uses_host_memory(); }
+  [[nodiscard]] bool shares_memory_with(const Heap& other) const {
+    return this == &other || (is_host() && other.is_host());
+  }
+  [[nodiscard]] Device* device() const { return device_.get(); }
   Counters& counters() { return device_ ? device_->counters() : own_counters_; }
 
   /// `limit` is the most bytes that the heap may then hold, or 0. Throws OutOfMemory once no idle array is left.
@@ -26,6 +30,10 @@ class Heap : public std::enable_shared_from_this<Heap> {
   BufferPtr to_host(const BufferPtr& buffer);
   void upload(void* destination, const void* source, std::size_t bytes);
   void download(void* destination, const void* source, std::size_t bytes);
+  void copy(void* destination, const void* source, std::size_t bytes);
+  /// A run that ends with all that is queued by now; null where work is done as it is queued.
+  std::unique_ptr<Run> mark();
+  void finish();
 
   /// Notes a storage that can be asked to leave.
   Tenancy admit(std::weak_ptr<Storage> storage);

@@ -19,6 +19,7 @@ Storage::~Storage() {
 }
 
 BufferPtr Storage::on(const std::shared_ptr<Heap>& heap, std::size_t limit) {
+  if (loan_) return loan_->serves(*heap) ? loan_->buffer : duplicate(heap, limit);
   std::unique_lock lock(mutex_);
   if (const auto copy = copy_in(*heap); copy != copies_.end()) {
     copy->last_use = heap->now();
@@ -35,13 +36,55 @@ BufferPtr Storage::on(const std::shared_ptr<Heap>& heap, std::size_t limit) {
   return buffer;
 }
 
-void* Storage::on_host() {
+void* Storage::pin(const std::shared_ptr<Heap>& heap) {
+  if (const BufferPtr pinned = exposed(*heap)) return pinned->address();
+  const BufferPtr buffer = on(heap, 0);
   const std::lock_guard lock(mutex_);
-  return host_copy()->address();
+  // The caller's work is not ordered after its way back from the host.
+  if (has_left_) heap->finish();
+  if (const auto copy = copy_in(*heap); copy != copies_.end()) copy->is_pinned = true;
+  return buffer->address();
+}
+
+BufferPtr Storage::exposed(const Heap& heap) {
+  if (loan_) return loan_->heap->shares_memory_with(heap) ? loan_->buffer : nullptr;
+  const std::lock_guard lock(mutex_);
+  for (const Copy& copy : copies_) {
+    if (copy.is_pinned && copy.heap->shares_memory_with(heap)) return copy.buffer;
+  }
+  return heap.is_host() ? host_ : nullptr;
+}
+
+BufferPtr Storage::on_host() {
+  if (!loan_) {
+    const std::lock_guard lock(mutex_);
+    return host_copy();
+  }
+  if (loan_->heap->is_host() && loan_->is_aligned) return loan_->buffer;
+  BufferPtr copy = allocate_host(bytes_);
+  read(0, bytes_, copy->address());
+  return copy;
+}
+
+BufferPtr Storage::duplicate(const std::shared_ptr<Heap>& heap, std::size_t limit) {
+  BufferPtr copy = heap->allocate(bytes_, limit);
+  if (loan_ && loan_->heap == heap) {
+    heap->copy(copy->address(), loan_->buffer->address(), bytes_);
+  } else if (heap->is_host()) {
+    read(0, bytes_, copy->address());
+  } else {
+    heap->upload(copy->address(), on_host()->address(), bytes_);
+  }
+  return copy;
 }
 
 void Storage::read(std::size_t offset, std::size_t bytes, void* destination) {
   if (bytes == 0) return;
+  if (loan_) {
+    if (!loan_->heap->is_host()) loan_->heap->device()->follow(loan_->stream.value_or(default_stream));
+    loan_->heap->download(destination, static_cast<const std::byte*>(loan_->buffer->address()) + offset, bytes);
+    return;
+  }
   std::unique_lock lock(mutex_);
   const std::shared_ptr<Heap> heap = host_ ? nullptr : copies_.front().heap;
   const BufferPtr buffer = host_ ? host_ : copies_.front().buffer;
@@ -63,10 +106,11 @@ std::uint64_t Storage::last_use(const Heap& heap) {
 std::size_t Storage::leave(const Heap& heap) {
   const std::lock_guard lock(mutex_);
   const auto copy = copy_in(heap);
-  if (copy == copies_.end() || copy->buffer.use_count() > 1) return 0;
+  if (copy == copies_.end() || copy->is_pinned || copy->buffer.use_count() > 1) return 0;
   host_copy();
   copy->heap->dismiss(copy->tenancy);
   copies_.erase(copy);
+  has_left_ = true;
   return bytes_;
 }
 

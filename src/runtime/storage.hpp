@@ -11,10 +11,22 @@ namespace accel::runtime {
 class Storage;
 using StoragePtr = std::shared_ptr<Storage>;
 
+/// The caller's memory. It may change between runs, so no copy of it is ever kept.
+struct Loan {
+  std::shared_ptr<Heap> heap;
+  BufferPtr buffer;
+  Stream stream;           ///< Of the handle that it was borrowed with.
+  bool is_aligned = true;  ///< C++ aligns a complex number only for its parts, which is too little for kernels.
+
+  /// Whether kernels of `other` can use it where it is.
+  [[nodiscard]] bool serves(const Heap& other) const { return is_aligned && heap->shares_memory_with(other); }
+};
+
 class Storage : public std::enable_shared_from_this<Storage> {
  public:
   /// Over host memory that no heap counts. Null only on behalf of `in_heap`.
   explicit Storage(BufferPtr host) : host_(std::move(host)), bytes_(host_ ? host_->bytes() : 0) {}
+  explicit Storage(Loan loan) : loan_(std::make_unique<Loan>(std::move(loan))), bytes_(loan_->buffer->bytes()) {}
   /// Over a buffer from `heap`, which queued work may still be writing.
   static StoragePtr in_heap(std::shared_ptr<Heap> heap, BufferPtr buffer);
   Storage(const Storage&) = delete;
@@ -22,13 +34,21 @@ class Storage : public std::enable_shared_from_this<Storage> {
   ~Storage();
 
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  /// Null unless it is borrowed.
+  [[nodiscard]] const Loan* loan() const { return loan_.get(); }
 
   /// The copy that kernels of `heap` can read, uploaded if there is none. It stays there while the pointer is held.
   BufferPtr on(const std::shared_ptr<Heap>& heap, std::size_t limit);
-  /// A host copy that is valid while the storage lives.
-  void* on_host();
+  /// The address of that copy, which from now on stays where it is.
+  void* pin(const std::shared_ptr<Heap>& heap);
+  /// The memory that the caller may have a pointer to and that kernels of `heap` see; null if there is none.
+  BufferPtr exposed(const Heap& heap);
+  /// A host copy. Unless it is borrowed, the storage keeps it too.
+  BufferPtr on_host();
   /// Copies a part to the host and keeps no copy.
   void read(std::size_t offset, std::size_t bytes, void* destination);
+  /// A new copy in `heap` that the storage does not keep.
+  BufferPtr duplicate(const std::shared_ptr<Heap>& heap, std::size_t limit);
 
   std::uint64_t last_use(const Heap& heap);
   /// Gives up the copy in `heap`, unless a run is using it. Returns the bytes freed.
@@ -40,6 +60,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
     BufferPtr buffer;
     Heap::Tenancy tenancy;
     std::uint64_t last_use = 0;
+    bool is_pinned = false;
   };
 
   // These need the lock.
@@ -47,10 +68,12 @@ class Storage : public std::enable_shared_from_this<Storage> {
   void add_copy(std::shared_ptr<Heap> heap, BufferPtr buffer);
   const BufferPtr& host_copy();
 
+  std::unique_ptr<const Loan> loan_;
   std::mutex mutex_;
-  BufferPtr host_;  ///< Null only while there is a copy in some heap.
+  BufferPtr host_;  ///< Null only while there is a loan, or a copy in some heap.
   std::vector<Copy> copies_;
   std::size_t bytes_;
+  bool has_left_ = false;  ///< Whether it has ever been moved out of a heap.
 };
 
 }  // namespace accel::runtime

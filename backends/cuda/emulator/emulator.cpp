@@ -116,6 +116,7 @@ void stream_create(DriverStream** stream, unsigned) { create<PlainHandle>(stream
 void stream_destroy(DriverStream* stream) { destroy<PlainHandle>(stream); }
 void stream_synchronize(DriverStream*) { state().queue.wait_for(state().queue.end()); }
 void stream_wait_event(DriverStream*, DriverEvent*, unsigned) {}
+void stream_is_capturing(DriverStream*, int* status) { *status = state().conditions.is_capturing ? 1 : 0; }
 
 void event_create(DriverEvent** event, unsigned) { create<EmulatedEvent>(event); }
 void event_destroy(DriverEvent* event) { destroy<EmulatedEvent>(event); }

@@ -23,6 +23,7 @@ struct Conditions {
   /// something or switch contexts are not counted: on a GPU they fail only once nothing is left to release.
   std::uint64_t failing_call = 0;
   Status failure = Status::launch_out_of_resources;
+  bool is_capturing = false;  ///< Whether the caller's streams are being captured into graphs.
 };
 
 struct Census {

@@ -30,10 +30,14 @@ void* leaf_to_fill(const ArrayHandle& array, std::size_t leaf);
 
 /// Waits only if an extent is still being computed.
 std::span<const Int> extents_of(const ArrayHandle& array);
-/// The whole leaf on the host, valid while the array lives. Waits, and throws the error of the run that made it.
+/// The array itself or, if it is borrowed, a row-major copy of what it holds now.
+ArrayHandle snapshot(const ArrayHandle& array);
+/// The whole leaf of an array that is not borrowed, valid while it lives. Waits, and throws the error of its run.
 const void* host_leaf(const ArrayHandle& array, std::size_t leaf);
 /// Copies `count` elements of a leaf to the host and keeps no copy. Waits and throws like `host_leaf`.
 void copy_leaf(const ArrayHandle& array, std::size_t leaf, Int first, Int count, void* destination);
+/// Copies one element of an array with one leaf. Unless it is borrowed, the next costs no transfer.
+void copy_element(const ArrayHandle& array, Int position, void* destination);
 bool is_ready(const ArrayHandle& array);
 void wait_for(const ArrayHandle& array);
 
