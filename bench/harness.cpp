@@ -5,8 +5,11 @@
 #include <array>
 #include <chrono>
 #include <cmath>
+#include <utility>
 
 namespace bench {
+
+constexpr double slow_call_milliseconds = 300;
 
 double time_calls(const std::function<void()>& call, const std::function<void()>& wait, int calls) {
   const auto batch = [&] {
@@ -15,6 +18,9 @@ double time_calls(const std::function<void()>& call, const std::function<void()>
     wait();
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count() / calls;
   };
+  const int wanted = std::exchange(calls, 1);
+  if (const double single = batch(); single > slow_call_milliseconds) return single;
+  calls = wanted;
   batch();
   std::array<double, 5> times{};
   std::generate(times.begin(), times.end(), batch);

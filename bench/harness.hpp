@@ -45,6 +45,7 @@ std::tuple<accel::Array<T, N>> as_tuple(const accel::Array<T, N>& array) {
 }
 
 /// Milliseconds for each call: the median over five batches, each of `calls` calls and one `wait`, after a warm-up.
+/// A call that takes a good part of a second is timed only once.
 double time_calls(const std::function<void()>& call, const std::function<void()>& wait, int calls = 10);
 
 /// What one workload runs in.
@@ -103,6 +104,9 @@ Workloads permute_workloads();
 Workloads stencil_workloads();
 Workloads variant_workloads();
 Workloads fold_variant_workloads();
+Workloads index_variant_workloads();
+Workloads stencil_variant_workloads();
+Workloads permute_variant_workloads();
 Workloads overhead_workloads();
 
 }  // namespace bench

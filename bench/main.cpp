@@ -35,8 +35,9 @@ Workloads choose(const Request& request) {
   for (const auto group : {map_workloads, fold_workloads, scan_workloads, permute_workloads, stencil_workloads}) {
     take(group(), request.names.empty());
   }
-  take(variant_workloads(), request.variants);
-  take(fold_variant_workloads(), request.variants);
+  for (const auto group : {variant_workloads, index_variant_workloads, fold_variant_workloads, stencil_variant_workloads, permute_variant_workloads}) {
+    take(group(), request.variants);
+  }
   take(overhead_workloads(), request.overheads);
   for (const std::string& name : request.names) {
     if (std::none_of(chosen.begin(), chosen.end(), [&](const Workload& workload) { return workload.name == name; })) {

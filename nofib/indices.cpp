@@ -29,6 +29,19 @@ TEST_CASE("generate hands out row-major indices at ranks 0 to 5", "[prelude][gen
   }
 }
 
+TEST_CASE("generate with a loop for each element reaches every cell of a matrix", "[prelude][generate]") {
+  const auto counted = compile([](auto rows, auto columns) {
+    return generate(std::tuple{rows, columns}, [](auto i, auto j) {
+      return for_loop((i + j) % 5, i * 1000 + j, [](auto, auto x) { return x * 3; });
+    });
+  });
+  constexpr std::array powers{1, 3, 9, 27, 81};
+  for (const auto& shape : {Shape{2, 70}, Shape{16, 256}, Shape{19, 333}}) {
+    const auto cell = [&](Int i, Int j) { return (i * 1000 + j) * powers.at((i + j) % 5); };
+    expect_array(counted(shape[0], shape[1]), shape, tabulate(shape.size(), [&](Int k) { return cell(k / shape[1], k % shape[1]); }));
+  }
+}
+
 TEST_CASE("a shape may come from another array or from data", "[prelude][generate]") {
   const Vector<int> v{2, 5, 1};
   expect_array<int>(fill(use(v).shape(), 4), Shape{3}, {4, 4, 4});

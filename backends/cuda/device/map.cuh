@@ -16,40 +16,56 @@ ACCEL_DEVICE void map_vectors(const Parameters& a, Faults& faults, i64 size) {
   store_vector<Outputs>(a, first, results, count);
 }
 
-/// A square of the output for each block. `Down` makes the reads that are consecutive down a column; they cross the
-/// square in shared memory, and `Across` does the rest along the rows. The width divides `rows` and `columns`.
-template <class Down, class Across, class Outputs, int threads, int side>
+/// For code with a loop, on a matrix: a warp takes 4 rows of 8, as cells that lie close together tend to loop equally
+/// long. The grid's y axis runs over bands of `band_rows`.
+template <class Body, class Outputs, int threads, int band_rows>
+ACCEL_DEVICE void map_bands(const Parameters& a, Faults& faults, i64 size, i64 columns) {
+  const i64 column = block_index() * (threads / band_rows) + u32(thread_index()) / band_rows;
+  const i64 index = (u32(block_index_y()) * band_rows + u32(thread_index()) % band_rows) * columns + column;
+  if (column >= columns || index >= size) return;
+  store_element<Outputs>(a, index, Body::at(a, faults, load_whole<typename Body::Reads>(a, 0, index), 0));
+}
+
+/// A tile of the output for each block. `Down` makes the reads that are consecutive down a column; they cross the
+/// tile in shared memory, and `Across` does the rest along the rows. The width divides `rows` and `columns`.
+template <class Down, class Across, class Outputs, int threads, int tile_rows, int tile_columns>
 ACCEL_DEVICE void map_transposed(const Parameters& a, Faults& faults, i64 rows, i64 columns) {
   using Staged = typename Down::Result;
-  constexpr int width = Down::Reads::width, lines = threads / (side / width), depth = side / lines;
+  constexpr u32 width = Down::Reads::width, depth = tile_rows * tile_columns / (threads * width);
   // Each column, and each vector of columns, starts one bank further on.
-  constexpr int pad = divide_up<int>(4, sizeof(Staged));
-  const auto place = [](int row, int column) { return column * (side + pad) + column / width * pad + row; };
-  ACCEL_SHARED(square, Staged[side * (side + 2 * pad)]);
+  constexpr u32 pad = divide_up<int>(4, sizeof(Staged)), vector_pad = width > 1 ? pad : 0;
+  const auto place = [](u32 row, u32 column) { return column * (tile_rows + pad) + column / width * vector_pad + row; };
+  ACCEL_SHARED(tile, Staged[tile_columns * (tile_rows + pad + vector_pad)]);
 
-  const u32 squares_across = u32(divide_up<i64>(columns, side));
-  const i64 top = i64(u32(block_index()) / squares_across) * side,
-            left = i64(u32(block_index()) % squares_across) * side;
-  const int height = int(lesser<i64>(rows - top, side)), breadth = int(lesser<i64>(columns - left, side));
-  const int along = thread_index() % (side / width) * width, line = thread_index() / (side / width);
+  const u32 tiles_across = u32(divide_up<u64>(columns, tile_columns)), first = thread_index() * width;
+  const i64 top = i64(u32(block_index()) / tiles_across) * tile_rows;
+  const i64 left = i64(u32(block_index()) % tiles_across) * tile_columns;
+  const u32 height = u32(lesser<i64>(rows - top, tile_rows)), breadth = u32(lesser<i64>(columns - left, tile_columns));
 
+  const u32 row = first % tile_rows;
+  const auto column_at = [&](u32 u) { return first / tile_rows + u * (threads * width / tile_rows); };
   Vector<typename Down::Reads> loaded[depth];
-  ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
-    loaded[u] = load_whole<typename Down::Reads>(a, left + lesser(line + u * lines, breadth - 1),
-                                                 top + lesser(along, height - width));
+  ACCEL_UNROLL for (u32 u = 0; u < depth; ++u) {
+    loaded[u] = load_whole<typename Down::Reads>(a, left + lesser(column_at(u), breadth - 1), top + lesser(row, height - width));
   }
-  ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
-    ACCEL_UNROLL for (int lane = 0; lane < width; ++lane) square[place(along + lane, line + u * lines)] =
-        Down::at(a, faults, loaded[u], lane);
+  ACCEL_UNROLL for (u32 u = 0; u < depth; ++u) {
+    ACCEL_UNROLL for (u32 lane = 0; lane < width; ++lane) {
+      tile[place(row + lane, column_at(u))] = Down::at(a, faults, loaded[u], lane);
+    }
   }
   sync_block();
 
-  if (along >= breadth) return;
-  ACCEL_NO_UNROLL for (int row = line; row < height; row += lines) {
-    const auto vector = load_whole<typename Across::Reads>(a, top + row, left + along);
-    typename Across::Result results[width];
-    ACCEL_UNROLL for (int lane = 0; lane < width; ++lane) results[lane] =
-        Across::at(a, faults, vector, lane, square[place(row, along + lane)]);
-    store_vector<Outputs>(a, (top + row) * columns + left + along, results);
+  constexpr u32 span = lesser<u32>(tile_columns, threads * width);
+  ACCEL_NO_UNROLL for (u32 x = first % span; x < breadth; x += span) {
+    i64 position = (top + first / span) * columns + left + x;
+    ACCEL_NO_UNROLL for (u32 y = first / span; y < height; y += threads * width / span) {
+      const auto vector = load_whole<typename Across::Reads>(a, top + y, left + x);
+      typename Across::Result results[width];
+      ACCEL_UNROLL for (u32 lane = 0; lane < width; ++lane) {
+        results[lane] = Across::at(a, faults, vector, lane, tile[place(y, x) + lane * (tile_rows + pad)]);
+      }
+      store_vector<Outputs>(a, position, results);
+      position += threads * width / span * columns;
+    }
   }
 }

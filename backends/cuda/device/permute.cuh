@@ -118,39 +118,47 @@ struct LockingUpdater {
   }
 };
 
-/// Calls f(element) for each. The blocks take turns at tiles of `depth` vectors for each thread.
+/// Calls f(element) for each of the tile of `depth` vectors for each thread that starts at `begin`.
 template <class Body, int threads, int depth, class F>
-ACCEL_DEVICE void for_each_element(const Parameters& a, Faults& faults, i64 size, F f) {
+ACCEL_DEVICE void for_each_in_tile(const Parameters& a, Faults& faults, i64 size, i64 begin, F f) {
   using Reads = typename Body::Reads;
-  constexpr int width = Reads::width, step = threads * width, tile = step * depth;
+  constexpr int width = Reads::width, step = threads * width;
   const auto visit = [&](Faults& notes, const Vector<Reads>& vector, int lane, bool wanted) {
     const auto element = Body::at(a, notes, vector, lane);
     if (wanted) f(element);
   };
-  for (i64 first = block_index() * tile + thread_index() * width; first < size; first += grid_blocks() * tile) {
-    const bool whole = depth * width > 1 && first + (depth - 1) * step + width <= size;
-    const auto visit_whole = [&](Faults& notes) {
-      Vector<Reads> vectors[depth];
-      ACCEL_UNROLL for (int u = 0; u < depth; ++u) vectors[u] = load_whole<Reads>(a, 0, first + u * step);
-      ACCEL_UNROLL for (int k = 0; k < depth * width; ++k) visit(notes, vectors[k / width], k % width, true);
-    };
-    if (whole && !faults.would_fail(visit_whole)) continue;
-    // The last tile, or one whose fault has yet to be noted.
-    ACCEL_NO_UNROLL for (i64 at = first; at < lesser(size, first + tile); at += step) {
-      const auto vector = load_clamped<Reads>(a, 0, at, 0, int(lesser<i64>(size - at, width)));
-      ACCEL_UNROLL for (int lane = 0; lane < width; ++lane) visit(faults, vector, lane, !whole && lane <= vector.last);
-    }
+  const i64 first = begin + thread_index() * width;
+  const bool whole = depth * width > 1 && first + (depth - 1) * step + width <= size;
+  const auto visit_whole = [&](Faults& notes) {
+    Vector<Reads> vectors[depth];
+    ACCEL_UNROLL for (int u = 0; u < depth; ++u) vectors[u] = load_whole<Reads>(a, 0, first + u * step);
+    ACCEL_UNROLL for (int k = 0; k < depth * width; ++k) visit(notes, vectors[k / width], k % width, true);
+  };
+  if (whole && !faults.would_fail(visit_whole)) return;
+  // The last tile, or one whose fault has yet to be noted.
+  ACCEL_NO_UNROLL for (i64 at = first; at < lesser(size, first + step * depth); at += step) {
+    const auto vector = load_clamped<Reads>(a, 0, at, 0, int(lesser<i64>(size - at, width)));
+    ACCEL_UNROLL for (int lane = 0; lane < width; ++lane) visit(faults, vector, lane, !whole && lane <= vector.last);
   }
 }
 
-/// Few bins: each has 2^copy_bits slots, and with 32 no two lanes of a warp meet. The slots come in whole warps;
+/// The blocks take turns at the tiles.
+template <class Body, int threads, int depth, class F>
+ACCEL_DEVICE void for_each_element(const Parameters& a, Faults& faults, i64 size, F f) {
+  constexpr int tile = threads * Body::Reads::width * depth;
+  for (i64 begin = block_index() * tile; begin < size; begin += grid_blocks() * tile) {
+    for_each_in_tile<Body, threads, depth>(a, faults, size, begin, f);
+  }
+}
+
+/// Few bins: each has `copies` slots, a power of two, and with 32 no two lanes of a warp meet. The slots come in whole warps;
 /// the last warp of them takes the elements that are not sent, which is cheaper than a branch around each update.
 template <class Body, class Combine, int threads, int depth, class Updater, class ValueOf>
 ACCEL_DEVICE void permute_private(const Parameters& a, Faults& faults, i64 size, const Updater& updater,
-                                  ValueOf value_of, int copy_bits) {
+                                  ValueOf value_of, int copies) {
   for (int slot = thread_index(); slot < updater.slot_count; slot += threads) updater.clear(slot);
   sync_block();
-  const int copies = 1 << copy_bits, copy = lane_index() & (copies - 1), bin_slots = updater.slot_count - warp_size;
+  const int copy = lane_index() & (copies - 1), bin_slots = updater.slot_count - warp_size;
   for_each_element<Body, threads, depth>(a, faults, size, [&](const auto& element) {
     const int slot = element.v0 ? int(element.v1) * copies + copy : bin_slots + lane_index();
     if (element.v0 || Updater::is_cheap) updater.update(slot, value_of(element));
@@ -168,24 +176,21 @@ ACCEL_DEVICE void permute_private(const Parameters& a, Faults& faults, i64 size,
         filled = true;
       }
     }
-    if (filled && copy == 0) updater.send(slot >> copy_bits, total);
+    if (filled && copy == 0) updater.send(slot >> first_lane(copies), total);
   }
 }
 
-/// Many bins: each of the 2^slot_bits slots belongs to the first target that asks for it, and other targets go straight
-/// to global memory. A frequent target, whose updates would queue there, nearly always comes early.
+/// Many bins: each slot belongs to the first target that asks for it, and other targets go straight to global memory.
+/// A frequent target, whose updates would queue there, nearly always comes early. As the frequent targets may change
+/// along the array, the slots start afresh after `tiles_in_turn` tiles.
 template <class Body, class Combine, int threads, int depth, class Updater, class ValueOf>
 ACCEL_DEVICE void permute_cached(const Parameters& a, Faults& faults, i64 size, const Updater& updater,
-                                 ValueOf value_of, int slot_bits, int slot_bytes) {
+                                 ValueOf value_of, int tiles_in_turn, int slot_bytes, int copies) {
   constexpr u32 vacant = ~0u;
-  constexpr int copies = 8;
+  constexpr int tile = threads * Body::Reads::width * depth;
+  const int slot_bits = first_lane(updater.slot_count);
   u32* const owners = reinterpret_cast<u32*>(dynamic_shared() + updater.slot_count * slot_bytes);
-  for (int slot = thread_index(); slot < updater.slot_count; slot += threads) {
-    updater.clear(slot);
-    owners[slot] = vacant;
-  }
-  sync_block();
-  for_each_element<Body, threads, depth>(a, faults, size, [&](const auto& element) {
+  const auto place = [&](const auto& element) {
     if (!element.v0) return;
     const u32 target = u32(element.v1);
     const int slot = int((target * 0x9E3779B1u >> (32 - slot_bits)) ^ (lane_index() % copies));
@@ -195,12 +200,22 @@ ACCEL_DEVICE void permute_cached(const Parameters& a, Faults& faults, i64 size, 
       owned = owner == vacant || owner == target;
     }
     owned ? updater.update(slot, value_of(element)) : updater.send(element.v1, value_of(element));
-  });
-  faults.publish();
-  sync_block();
+  };
 
-  for (int slot = thread_index(); slot < updater.slot_count; slot += threads) {
-    typename Combine::Value total{};
-    if (updater.take(slot, total)) updater.send(owners[slot], total);
+  for (i64 begin = block_index() * tile; begin < size;) {
+    for (int slot = thread_index(); slot < updater.slot_count; slot += threads) {
+      updater.clear(slot);
+      owners[slot] = vacant;
+    }
+    sync_block();
+    ACCEL_NO_UNROLL for (int k = 0; k < tiles_in_turn && begin < size; ++k, begin += grid_blocks() * tile) {
+      for_each_in_tile<Body, threads, depth>(a, faults, size, begin, place);
+    }
+    faults.publish();
+    sync_block();
+    for (int slot = thread_index(); slot < updater.slot_count; slot += threads) {
+      typename Combine::Value total{};
+      if (updater.take(slot, total)) updater.send(owners[slot], total);
+    }
   }
 }

@@ -3,6 +3,7 @@
 
 #include "cuda/skeletons/skeletons.hpp"
 #include "cuda/skeletons/source.hpp"
+#include "cuda/skeletons/tune.hpp"
 #include "cuda/skeletons/unrolling.hpp"
 #include "cuda/skeletons/updaters.hpp"
 
@@ -22,8 +23,9 @@ ir::Ids element_of(const ir::PermuteKernel& permute) {
 /// Copies of a loop that retries or waits for a lock only make the kernel slow to compile.
 int elements_in_flight(const ir::Graph& graph, const ir::PermuteKernel& permute) {
   const bool plain = !permute.combiner || !permute.combiner->primitives.empty();
-  const Int most = plain ? 16 / static_cast<Int>(permute.values.size()) : 1;
-  return affordable_copies(graph, element_of(permute), power_of_two_below(most, 32), 512);
+  const ir::Ids roots = element_of(permute);
+  const Int four_vectors = 4 * std::max(4, natural_width(graph, roots, permute.index));
+  return affordable_copies(graph, roots, plain ? power_of_two_below(four_vectors / std::ssize(permute.values), TUNE(ITEMS, 32)) : 1, 512);
 }
 
 class PermuteGenerator final : public Generator {
@@ -66,12 +68,12 @@ class PermuteGenerator final : public Generator {
       body += cat("for_each_element<Body, ", shape,
                   "[&](const Element& e) { if (e.v0) updater.send(e.v1, value_of(e)); });");
     } else if ((variant & few_bins) != 0) {
-      body += cat("permute_private<Body, Combine, ", shape, "updater, value_of, int(bits));");
+      body += cat("permute_private<Body, Combine, ", shape, "updater, value_of, int(share));");
     } else {
       body +=
-          cat("permute_cached<Body, Combine, ", shape, "updater, value_of, int(bits), ", updater_->slot_bytes(), ");");
+          cat("permute_cached<Body, Combine, ", shape, "updater, value_of, int(share), ", updater_->slot_bytes(), ", ", TUNE(COPIES, 1), ");");
     }
-    source.entry("permute", threads_, items_ > 1 ? 2 : 1, "i64 slots, i64 bits, u32* locks", body);
+    source.entry("permute", threads_, items_ > 1 ? 2 : 1, "i64 slots, i64 share, u32* locks", body);
     return std::move(source).text();
   }
 
@@ -88,7 +90,7 @@ class PermuteGenerator final : public Generator {
     const auto shared = static_cast<std::size_t>(slots.bytes);
     const Int resident = Int{limits_.multiprocessors} * launcher.resident_blocks(function, threads_, shared);
     const Int blocks = std::max(std::min(tiles, resident), divide_up(size, UpdaterChoice::most_elements_in_block));
-    launcher.launch(function, {blocks, threads_, shared}, slots.count, slots.bits, launcher.counters());
+    launcher.launch(function, {blocks, threads_, shared}, slots.count, slots.share, launcher.counters());
   }
 
  private:
@@ -97,7 +99,7 @@ class PermuteGenerator final : public Generator {
   struct Slots {
     Variant variant = 0;
     Int count = 0, bytes = 0;
-    int bits = 0;  ///< The logarithm of the copies of each of few bins; else of the count.
+    Int share = 0;  ///< The copies of each of few bins; else the tiles after which the slots start afresh.
   };
 
   /// The shared memory of a block that leaves room for two more.
@@ -113,10 +115,10 @@ class PermuteGenerator final : public Generator {
       const Int room = std::min(worthwhile, modest_shared() / bytes - warp_size);
       const int copies = power_of_two_below(room / std::max<Int>(bins, 1), warp_size);
       const Int count = round_up(bins * copies, warp_size) + warp_size;
-      return {few_bins, count, count * bytes, std::countr_zero(static_cast<unsigned>(copies))};
+      return {few_bins, count, count * bytes, copies};
     }
-    const int count = power_of_two_below(std::min(worthwhile, modest_shared() / (bytes + 4)), 4096);
-    return {0, count, count * (bytes + 4), std::countr_zero(static_cast<unsigned>(count))};
+    const int count = power_of_two_below(std::min(worthwhile, modest_shared() / (bytes + 4)), most_cached_);
+    return {0, count, count * (bytes + 4), divide_up(Int{turn_} * count, Int{threads_} * items_)};
   }
 
   KernelPtr kernel_;
@@ -126,6 +128,7 @@ class PermuteGenerator final : public Generator {
   int items_;
   Lanes aligned_;
   int threads_;
+  int most_cached_ = TUNE(SLOTS, 4096), turn_ = TUNE(TURN, 4);
   std::optional<UpdaterChoice> updater_;
 };
 

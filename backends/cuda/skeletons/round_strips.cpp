@@ -1,6 +1,7 @@
 // Decides how many rounds fit a warp's registers, and cuts the interior into strips.
 #include "cuda/skeletons/round_strips.hpp"
 
+#include "cuda/skeletons/tune.hpp"
 #include "cuda/skeletons/unrolling.hpp"
 
 namespace accel::cuda {
@@ -15,10 +16,10 @@ constexpr std::string_view round_strips_text =
     ;
 
 constexpr int strip_threads = 128;
-constexpr Int most_strip_rounds = 8, registers_for_lines = 100;
+const Int most_strip_rounds = TUNE(ROUNDS, 8), registers_for_lines = TUNE(REGS, 100);
 /// More operations than this for each cell that is loaded, and memory no longer holds the kernel up.
 constexpr Int operations_for_each_load = 256;
-constexpr Int tallest_strip = 512;
+const Int tallest_strip = TUNE(TALL, 512);
 
 std::vector<Tap> other_taps(const ir::Graph& graph, const ir::StencilKernel& stencil, std::size_t fed) {
   std::vector<Tap> taps = find_taps(graph, stencil, codegen::unconditional_reads(graph, stencil.interior));
@@ -115,7 +116,7 @@ std::string RoundStrips::source(bool aligned) const {
                     ";\ntemplate <class L>\nstatic ACCEL_DEVICE Fed taps(const L& lines, int x) {\nreturn {\n"));
   for (const Tap& tap : taps_) source.append(cat("lines.at(", tap.offset[1], ", x + ", tap.offset[2], "),\n"));
   source.append("};\n}\n};\n");
-  source.entry("stencil_strips", strip_threads, 3,
+  source.entry("stencil_strips", strip_threads, TUNE(STRIP_BLOCKS, 3),
                "i64 row_length, i64 top, i64 bottom, i64 left, i64 right, i64 across, i64 rows",
                cat("const Strips strips{row_length, top, bottom, left, right, across, rows};\n"
                    "const u32 number = u32(block_index()) * ",

@@ -2,6 +2,7 @@
 #include "cuda/skeletons/round_tiles.hpp"
 
 #include "cuda/skeletons/taps.hpp"
+#include "cuda/skeletons/tune.hpp"
 #include "cuda/skeletons/unrolling.hpp"
 
 namespace accel::cuda {
@@ -98,7 +99,7 @@ void RoundTiles::shape_tile() {
   }
   most_rounds_ = most_tile_rounds;
   for (std::size_t axis = 0; axis < sides_.size(); ++axis) {
-    if (reaches_[axis] > 0) most_rounds_ = std::min(most_rounds_, sides_[axis] / 4 / reaches_[axis]);
+    if (reaches_[axis] > 0) most_rounds_ = std::min(most_rounds_, sides_[axis] * TUNE(HALO, 4) / 16 / reaches_[axis]);
   }
   cycles_of_warp_ = std::max<Int>(std::ssize(reads_) + 1, count_operations(kernel_->graph, stencil_->values) / 8);
 }

@@ -4,6 +4,7 @@
 
 #include "cuda/skeletons/rounds.hpp"
 #include "cuda/skeletons/skeletons.hpp"
+#include "cuda/skeletons/tune.hpp"
 #include "cuda/skeletons/unrolling.hpp"
 
 namespace accel::cuda {
@@ -98,9 +99,9 @@ class StencilGenerator final : public Generator {
     const int width = std::min(cells, widest);
     if (rank() == 1) return {1, 1, width};
     const bool deep = windows_.are_deep();
-    const int lines = std::min(cells / width, deep || width == 1 ? 16 : 8);
-    const int planes = std::min(lines, deep ? 2 : 1);
-    return {planes, std::min(lines / planes, deep ? 4 : lines), width};
+    const int lines = std::min(cells / width, deep || width == 1 ? TUNE(LINES, 16) : 8);
+    const int planes = std::min(lines, deep ? TUNE(PLANES, 2) : 1);
+    return {planes, std::min(lines / planes, deep ? TUNE(ROWS, 4) : lines), width};
   }
 
   [[nodiscard]] bool is_aligned(const runtime::Launch& launch, Int row_length) const {

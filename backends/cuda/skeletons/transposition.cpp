@@ -5,6 +5,7 @@
 
 #include "cuda/skeletons/sizes.hpp"
 #include "cuda/skeletons/unrolling.hpp"
+#include "cuda/skeletons/tune.hpp"
 #include "ir/builder.hpp"
 
 namespace accel::cuda {
@@ -43,7 +44,8 @@ std::unique_ptr<Transposition> Transposition::find(const ir::Kernel& kernel, con
     auto found = std::make_unique<Transposition>();
     found->kernel_ = kernel;
     found->divisors_ = std::move(divisors);
-    found->thinnest_ = limits.small_tiles ? 2 : 16;
+    found->thinnest_ = limits.small_tiles ? 2 : TUNE(THIN, 16);
+    found->fewest_flat_ = limits.small_tiles ? 2048 : 1 << 20;
     found->rewrite(map);
     found->choose_staged();
     if (!found->staged_.empty()) return found;
@@ -88,10 +90,13 @@ void Transposition::choose_staged() {
   across_.emplace(graph, values_, LaneIndices{column_, row_}, width, true);
 }
 
-int Transposition::side(bool vectors) const {
+std::array<int, 2> Transposition::tile_shape(Variant variant) const {
   const Int bytes = record_bytes(kernel_.graph, staged_);
-  if (vectors && bytes <= 2 && down_->width() >= 8) return 128;
-  return bytes <= 8 ? 64 : 32;
+  if (variant == square_of_vectors && bytes <= 2 && down_->width() >= 8) return {128, 128};
+  const int side = bytes <= 8 ? 64 : 32;
+  if (variant <= square_of_vectors) return {side, side};
+  const auto rows = static_cast<int>(variant);
+  return {rows, side * side / rows};
 }
 
 std::optional<Transposition::Tiling> Transposition::tiling(const runtime::Launch& launch) const {
@@ -102,16 +107,27 @@ std::optional<Transposition::Tiling> Transposition::tiling(const runtime::Launch
     if (divisor <= 0 || rows % divisor != 0) return std::nullopt;
     rows /= divisor;
   }
-  // In a thin matrix, the caches already make whole lines of the reads.
-  if (rows < thinnest_ || size / rows < thinnest_) return std::nullopt;
+  // With few columns, the caches already make whole lines of the reads.
   const Int columns = size / rows;
+  if (columns < thinnest_ || rows == 1) return std::nullopt;
+
   const int width = down_->width();
-  const bool vectors = rows % width == 0 && columns % width == 0 && down_->admits(launch) && across_->admits(launch) &&
+  const int side = tile_shape(square_of_vectors)[0];
+  const bool vectors = side * side >= threads * width && rows % width == 0 && columns % width == 0 && down_->admits(launch) && across_->admits(launch) &&
                        outputs_aligned(kernel_, launch, width);
-  return Tiling{rows, columns, divide_up(rows, side(vectors)) * divide_up(columns, side(vectors)), vectors};
+  Variant variant = vectors ? square_of_vectors : square_of_elements;
+  if (rows <= (vectors ? 16 : 32) && size >= fewest_flat_) {
+    variant = std::max(4, power_of_two_above(rows, 32));
+  } else if (rows < thinnest_) {
+    return std::nullopt;
+  }
+  const auto [tile_rows, tile_columns] = tile_shape(variant);
+  return Tiling{rows, columns, divide_up(rows, tile_rows) * divide_up(columns, tile_columns), variant};
 }
 
-std::string Transposition::source(std::string_view algorithms, bool vectors) const {
+std::string Transposition::source(std::string_view algorithms, Variant variant) const {
+  const bool vectors = variant == square_of_vectors;
+  const auto [tile_rows, tile_columns] = tile_shape(variant);
   const Lanes down = vectors ? *down_ : Lanes(kernel_.graph, staged_, {row_, column_}, 1, false);
   const Lanes across = vectors ? *across_ : Lanes(kernel_.graph, values_, {column_, row_}, 1, false);
   Source source(kernel_, algorithms);
@@ -124,8 +140,13 @@ std::string Transposition::source(std::string_view algorithms, bool vectors) con
   source.outputs("Outputs", "Values", values_.size(), vectors);
   source.entry(
       "transpose", threads, 4, "i64 rows, i64 columns",
-      cat("map_transposed<Down, Across, Outputs, ", threads, ", ", side(vectors), ">(a, faults, rows, columns);"));
+      cat("map_transposed<Down, Across, Outputs, ", threads, ", ", tile_rows, ", ", tile_columns, ">(a, faults, rows, columns);"));
   return std::move(source).text();
+}
+
+Id row_length_of(const ir::Graph& graph, const ir::MapKernel& map) {
+  const std::vector<ir::Ids> chains = divisor_chains(graph, map);
+  return chains.empty() ? ir::no_id : chains[0][0];
 }
 
 }  // namespace accel::cuda

@@ -7,6 +7,10 @@
 
 namespace accel::cuda {
 
+inline bool has_loop(const ir::Graph& graph, std::span<const ir::Id> roots) {
+  return std::ranges::any_of(ir::reachable(graph, roots), [&](ir::Id id) { return graph[id].op == ir::Op::iterate; });
+}
+
 /// At least 1: the nodes with operands that `roots` need, if the nodes in `given` are already computed.
 inline Int count_operations(const ir::Graph& graph, std::span<const ir::Id> roots, std::span<const ir::Id> given = {}) {
   const auto is_computed = [&](ir::Id id) { return std::ranges::find(given, id) == given.end(); };
@@ -17,13 +21,7 @@ inline Int count_operations(const ir::Graph& graph, std::span<const ir::Id> root
 /// A power of two up to `most` whose copies of `roots` have about `budget` nodes at most. Code with a loop gets one:
 /// its elements take different times, and memory is not what it waits for.
 inline int affordable_copies(const ir::Graph& graph, std::span<const ir::Id> roots, int most, Int budget) {
-  Int nodes = 1;
-  for (const ir::Id id : ir::reachable(graph, roots)) {
-    const ir::Node& node = graph[id];
-    if (node.op == ir::Op::iterate) return 1;
-    nodes += node.operands.empty() ? 0 : 1;
-  }
-  return power_of_two_below(budget / nodes, most);
+  return has_loop(graph, roots) ? 1 : power_of_two_below(budget / count_operations(graph, roots), most);
 }
 
 }  // namespace accel::cuda
