@@ -10,7 +10,6 @@
 #include <accel/detail/arguments.hpp>
 #include <accel/detail/trace.hpp>
 #include <accel/detail/formula.hpp>
-#include <accel/borrow.hpp>
 #include <accel/boundary.hpp>
 #include <accel/acc.hpp>
 #include <accel/array.hpp>
@@ -21,6 +20,7 @@
 // clang-format on
 
 #include <accel/backend.hpp>
+#include <accel/borrow.hpp>
 #include <accel/choice.hpp>
 #include <accel/compile.hpp>
 #include <accel/complex.hpp>
