@@ -10,6 +10,8 @@
 #include <tuple>
 #include <vector>
 
+#include "cpu/peers.hpp"
+
 namespace bench {
 
 using accel::Int;
@@ -33,6 +35,23 @@ double checksum(const accel::Backend& backend, const accel::Array<T, N>& a) {
 template <class T, auto N>
 double bytes_of(const accel::Array<T, N>& a) {
   return static_cast<double>(a.size()) * sizeof(T);
+}
+
+template <class T, auto N>
+std::vector<Int> extents_of(const accel::Array<T, N>& a) {
+  std::vector<Int> extents;
+  for (int axis = 0; axis < static_cast<int>(N); ++axis) extents.push_back(a.extent(axis));
+  return extents;
+}
+
+template <class T, auto N>
+cpu::Input copy_for_peers(const accel::Array<T, N>& a) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return copy_for_peers(accel::run(accel::cast<std::uint8_t>(a)));
+  } else {
+    const auto values = std::make_shared<const std::vector<T>>(a.to_vector());
+    return {{values, values->data()}, extents_of(a)};
+  }
 }
 
 template <class... Arrays>
@@ -75,14 +94,21 @@ class Bench {
           results.reset();
           results = as_tuple(compiled.enqueue(inputs...));
         },
-        [&] { std::get<0>(*results).wait(); });
+        [&] { std::get<0>(*results).wait(); }, calls_in_batch());
     const double written = std::apply([](const auto&... result) { return (bytes_of(result) + ...); }, *results);
     record("accel", milliseconds, checksum(backend_, std::get<0>(*results)), (written + ... + bytes_of(inputs)));
+    if (const cpu::Peers peers = backend_.name() == "cpu" ? cpu::peers_of(workload_) : nullptr) {
+      measure_peers(peers, {{copy_for_peers(inputs)...}, extents_of(std::get<0>(*results))});
+    }
   }
 
   void record(std::string_view peer, double milliseconds, double checksum, double bytes = 0);
 
  private:
+  /// On a CPU a call takes long enough to be timed with few others.
+  [[nodiscard]] int calls_in_batch() const { return backend_.name() == "cpu" ? 3 : 10; }
+  void measure_peers(cpu::Peers peers, cpu::Contest contest);
+
   accel::Backend backend_;
   int shrink_;
   std::string workload_;
