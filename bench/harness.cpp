@@ -33,13 +33,14 @@ Int Bench::scaled(Int full, int rank) const {
   return std::max<Int>(1, std::llround(extent));
 }
 
-void Bench::measure_peers(cpu::Peers peers, cpu::Contest contest) {
+void Bench::measure_peers(cpu::Contest contest) {
   const double bytes = rows_.back().bytes;
-  contest.enter = [&](std::string_view peer, const std::function<void()>& call, const std::function<double()>& checksum) {
+  contest.enter = [&](std::string_view peer, const std::function<void()>& call,
+                      const std::function<double()>& checksum) {
     const double milliseconds = time_calls(call, [] {}, calls_in_batch());
     record(peer, milliseconds, checksum(), bytes);
   };
-  peers(contest);
+  cpu::peers_of(workload_)(contest);
 }
 
 void Bench::record(std::string_view peer, double milliseconds, double checksum, double bytes) {

@@ -3,6 +3,7 @@
 
 #include <accel/accel.hpp>
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <string>
@@ -46,12 +47,9 @@ std::vector<Int> extents_of(const accel::Array<T, N>& a) {
 
 template <class T, auto N>
 cpu::Input copy_for_peers(const accel::Array<T, N>& a) {
-  if constexpr (std::is_same_v<T, bool>) {
-    return copy_for_peers(accel::run(accel::cast<std::uint8_t>(a)));
-  } else {
-    const auto values = std::make_shared<const std::vector<T>>(a.to_vector());
-    return {{values, values->data()}, extents_of(a)};
-  }
+  const auto values = std::make_shared<T[]>(static_cast<std::size_t>(a.size()));
+  std::ranges::copy(a.to_vector(), values.get());
+  return {{values, values.get()}, extents_of(a)};
 }
 
 template <class... Arrays>
@@ -76,6 +74,7 @@ class Bench {
 
   [[nodiscard]] const accel::Backend& backend() const { return backend_; }
   [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
+  [[nodiscard]] bool has_cpu_peers() const { return backend_.name() == "cpu" && cpu::peers_of(workload_) != nullptr; }
 
   /// The extent, at this scale, of each axis of an array that has `rank` axes of `full` elements at full size.
   [[nodiscard]] Int scaled(Int full, int rank = 1) const;
@@ -97,8 +96,8 @@ class Bench {
         [&] { std::get<0>(*results).wait(); }, calls_in_batch());
     const double written = std::apply([](const auto&... result) { return (bytes_of(result) + ...); }, *results);
     record("accel", milliseconds, checksum(backend_, std::get<0>(*results)), (written + ... + bytes_of(inputs)));
-    if (const cpu::Peers peers = backend_.name() == "cpu" ? cpu::peers_of(workload_) : nullptr) {
-      measure_peers(peers, {{copy_for_peers(inputs)...}, extents_of(std::get<0>(*results))});
+    if (has_cpu_peers()) {
+      measure_peers({{copy_for_peers(inputs)...}, extents_of(std::get<0>(*results))});
     }
   }
 
@@ -107,7 +106,7 @@ class Bench {
  private:
   /// On a CPU a call takes long enough to be timed with few others.
   [[nodiscard]] int calls_in_batch() const { return backend_.name() == "cpu" ? 3 : 10; }
-  void measure_peers(cpu::Peers peers, cpu::Contest contest);
+  void measure_peers(cpu::Contest contest);
 
   accel::Backend backend_;
   int shrink_;

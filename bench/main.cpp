@@ -2,9 +2,11 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <exception>
 #include <map>
+#include <span>
 #include <stdexcept>
 
 #include "harness.hpp"
@@ -74,8 +76,32 @@ class Report {
     std::fflush(stdout);
   }
 
+  /// Holds accel's row, which is the first, against those of its peers. False if one computed something else.
+  bool compare(const std::vector<Row>& rows) {
+    constexpr double tolerance = 2e-3;
+    if (rows.size() < 2) return true;
+    const auto peers = std::span(rows).subspan(1);
+    const double ratio = std::ranges::min(peers, {}, &Row::milliseconds).milliseconds / rows[0].milliseconds;
+    ratios_.push_back(ratio);
+    if (!csv_) std::printf("%-22s%-10s%12.2f\n", rows[0].workload.c_str(), "ratio", ratio);
+    const bool agree = std::ranges::all_of(peers, [&](const Row& peer) {
+      return std::abs(peer.checksum - rows[0].checksum) <= tolerance * std::abs(rows[0].checksum);
+    });
+    if (!agree) std::fprintf(stderr, "accel-bench: the checksums of %s differ\n", rows[0].workload.c_str());
+    return agree;
+  }
+
+  void summarise() const {
+    if (csv_ || ratios_.empty()) return;
+    double logarithms = 0;
+    for (const double ratio : ratios_) logarithms += std::log(ratio);
+    std::printf("Against the fastest peer: lowest ratio %.2f, geometric mean %.2f\n", std::ranges::min(ratios_),
+                std::exp(logarithms / static_cast<double>(ratios_.size())));
+  }
+
  private:
   bool csv_;
+  std::vector<double> ratios_;
   std::map<std::string, double, std::less<>> bandwidths_;
 };
 
@@ -93,7 +119,9 @@ bool measure_all(const Request& request, const Workloads& workloads) {
       all_ran = false;
     }
     for (const Row& row : bench.rows()) report.add(row, workload.cousin);
+    if (bench.has_cpu_peers() && !report.compare(bench.rows())) all_ran = false;
   }
+  report.summarise();
   return all_ran;
 }
 

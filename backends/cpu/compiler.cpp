@@ -3,38 +3,15 @@
 
 #include <accel/error.hpp>
 
-#include <pthread.h>
-
-#include <future>
 #include <mutex>
 #include <unordered_map>
 
 #include "runtime/disk_cache.hpp"
+#include "runtime/large_stack.hpp"
 #include "runtime/log.hpp"
 
 namespace accel::cpu {
 namespace {
-
-/// Clang recurses deeply, and the caller's stack may be small.
-std::string compile_on_large_stack(const std::string& source) {
-  constexpr std::size_t stack_bytes = std::size_t{64} << 20;
-  using Task = std::packaged_task<std::string()>;
-  Task task([&] { return loaded_plugin().compile(source); });
-  std::future<std::string> object = task.get_future();
-  const auto run_task = [](void* work) -> void* {
-    (*static_cast<Task*>(work))();
-    return nullptr;
-  };
-  pthread_attr_t attributes;
-  ::pthread_attr_init(&attributes);
-  ::pthread_attr_setstacksize(&attributes, stack_bytes);
-  pthread_t thread{};
-  const int error = ::pthread_create(&thread, &attributes, run_task, &task);
-  ::pthread_attr_destroy(&attributes);
-  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start the compiler's thread");
-  ::pthread_join(thread, nullptr);
-  return object.get();
-}
 
 std::unique_ptr<Code> build_code(const std::string& source, runtime::Counters& counters) {
   const Plugin& plugin = loaded_plugin();
@@ -44,7 +21,8 @@ std::unique_ptr<Code> build_code(const std::string& source, runtime::Counters& c
   try {
     if (const auto object = cache.load(key)) return plugin.load(*object);
     const runtime::Stopwatch stopwatch;
-    const std::string object = compile_on_large_stack(source);
+    std::string object;
+    runtime::on_large_stack([&] { object = plugin.compile(source); });
     ++counters.kernels_compiled;
     runtime::log(runtime::Topic::compile, "Clang took " + runtime::decimal(stopwatch.milliseconds()) + " ms");
     cache.store(key, object);

@@ -19,7 +19,8 @@ void dotp(const Contest& c) {
 void sum_all(const Contest& c) {
   const auto* x = c.data<float>(0);
   auto result = c.room_for_result<float>();
-  c.time("tbb", result, [&] { result[0] = reduce_indices(c.size(0), 0.0F, [=](Int i) { return x[i]; }, std::plus<>()); });
+  c.time("tbb", result,
+         [&] { result[0] = reduce_indices(c.size(0), 0.0F, [=](Int i) { return x[i]; }, std::plus<>()); });
   c.time("std", result, [&] { result[0] = std::reduce(par_unseq, x, x + c.size(0), 0.0F); });
 }
 
@@ -124,9 +125,16 @@ void nbody(const Contest& c) {
 }  // namespace
 
 PeerTable fold_peers() {
-  return {{"dotp", dotp}, {"sum", sum_all}, {"sum_rows", sum_rows}, {"sum_short_rows", sum_rows},
-          {"sum_columns", sum_columns}, {"stats", stats}, {"softmax", softmax}, {"segmented_sum", segmented_sum},
-          {"smvm", smvm}, {"nbody", nbody}};
+  return {{"dotp", dotp},
+          {"sum", sum_all},
+          {"sum_rows", sum_rows},
+          {"sum_short_rows", sum_rows},
+          {"sum_columns", sum_columns},
+          {"stats", stats},
+          {"softmax", softmax},
+          {"segmented_sum", segmented_sum},
+          {"smvm", smvm},
+          {"nbody", nbody}};
 }
 
 }  // namespace bench::cpu

@@ -43,7 +43,8 @@ void gather(const Contest& c) {
 
 float normal_cdf(float d) {
   const float k = 1 / (1 + 0.2316419F * std::abs(d));
-  const float poly = k * (0.31938153F + k * (-0.356563782F + k * (1.781477937F + k * (-1.821255978F + k * 1.330274429F))));
+  const float poly =
+      k * (0.31938153F + k * (-0.356563782F + k * (1.781477937F + k * (-1.821255978F + k * 1.330274429F))));
   const float tail = 0.3989422804F * std::exp(-0.5F * d * d) * poly;
   return d > 0 ? 1 - tail : tail;
 }
@@ -84,7 +85,11 @@ void mandelbrot(const Contest& c) {
 }  // namespace
 
 PeerTable map_peers() {
-  return {{"saxpy", saxpy}, {"transpose", transpose}, {"gather", gather}, {"black_scholes", black_scholes}, {"mandelbrot", mandelbrot}};
+  return {{"saxpy", saxpy},
+          {"transpose", transpose},
+          {"gather", gather},
+          {"black_scholes", black_scholes},
+          {"mandelbrot", mandelbrot}};
 }
 
 }  // namespace bench::cpu

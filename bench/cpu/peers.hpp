@@ -43,7 +43,8 @@ struct Contest {
   void time(std::string_view peer, const std::vector<T>& result, const std::function<void()>& call) const {
     enter(peer, call, [&] {
       double sum = 0;
-      for (std::size_t i = 0; i < result.size(); ++i) sum += static_cast<double>(result[i]) * static_cast<double>(1 + i % 7);
+      for (std::size_t i = 0; i < result.size(); ++i)
+        sum += static_cast<double>(result[i]) * static_cast<double>(1 + i % 7);
       return sum;
     });
   }

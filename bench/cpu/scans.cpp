@@ -36,11 +36,13 @@ void scan_rows(const Contest& c) {
   auto result = c.room_for_result<float>();
   float* out = result.data();
   c.time("tbb", result, [&] {
-    for_each_index(c.extent(0, 0), [=](Int row) { std::partial_sum(x + row * width, x + (row + 1) * width, out + row * width); });
+    for_each_index(c.extent(0, 0),
+                   [=](Int row) { std::partial_sum(x + row * width, x + (row + 1) * width, out + row * width); });
   });
   c.time("std", result, [&] {
     for_each_index(c.extent(0, 0), [=](Int row) {
-      std::inclusive_scan(std::execution::unseq, x + row * width, x + (row + 1) * width, out + row * width, std::plus<float>(), 0.0F);
+      std::inclusive_scan(std::execution::unseq, x + row * width, x + (row + 1) * width, out + row * width,
+                          std::plus<float>(), 0.0F);
     });
   });
 }
@@ -65,12 +67,15 @@ void filter(const Contest& c) {
   const auto store = [=](Int i, Int count) {
     if (keep(x[i])) out[count - 1] = x[i];
   };
-  c.time("tbb", result, [&] { scan_indices(c.size(0), Int{0}, [=](Int i) { return Int{keep(x[i])}; }, std::plus<>(), store); });
+  c.time("tbb", result,
+         [&] { scan_indices(c.size(0), Int{0}, [=](Int i) { return Int{keep(x[i])}; }, std::plus<>(), store); });
   c.time("std", result, [&] { std::copy_if(par_unseq, x, x + c.size(0), out, keep); });
 }
 
 }  // namespace
 
-PeerTable scan_peers() { return {{"scan", scan_all}, {"scan_rows", scan_rows}, {"recurrence", recurrence}, {"filter", filter}}; }
+PeerTable scan_peers() {
+  return {{"scan", scan_all}, {"scan_rows", scan_rows}, {"recurrence", recurrence}, {"filter", filter}};
+}
 
 }  // namespace bench::cpu

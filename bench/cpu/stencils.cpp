@@ -15,7 +15,9 @@ namespace {
 /// Sets `out[j] = cell(at)` along a row, where `at(offset)` is the column `j + offset`, clamped.
 template <class Cell>
 void fill_row(float* out, Int width, Int reach, Cell cell) {
-  const auto clamped = [=](Int j) { out[j] = cell([=](Int offset) { return std::clamp<Int>(j + offset, 0, width - 1); }); };
+  const auto clamped = [=](Int j) {
+    out[j] = cell([=](Int offset) { return std::clamp<Int>(j + offset, 0, width - 1); });
+  };
   for (Int j = 0; j < std::min(reach, width); ++j) clamped(j);
   for (Int j = reach; j < width - reach; ++j) out[j] = cell([=](Int offset) { return j + offset; });
   for (Int j = std::max(reach, width - reach); j < width; ++j) clamped(j);
@@ -118,9 +120,11 @@ void smoothlife(const Contest& c) {
 }  // namespace
 
 PeerTable stencil_peers() {
-  return {{"stencil_2d", heat<1>}, {"stencil_3d", stencil_3d}, {"blur", blur}, {"heat_small", heat<1000>}, {"heat_large", heat<64>},
+  return {
+      {"stencil_2d", heat<1>},    {"stencil_3d", stencil_3d}, {"blur", blur},
+      {"heat_small", heat<1000>}, {"heat_large", heat<64>},
 #ifdef BENCH_HAS_FFTW
-          {"smoothlife", smoothlife},
+      {"smoothlife", smoothlife},
 #endif
   };
 }
