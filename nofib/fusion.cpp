@@ -15,7 +15,8 @@ struct Operands {
 template <class Program>
 void expect_passes(int passes, const Program& program, const Where& where = Where::current()) {
   const Explanation explanation = explain(program);
-  report(explanation.skeletons == passes ? "" : std::to_string(explanation.skeletons) + " passes:\n" + explanation.ir, where);
+  report(explanation.skeletons == passes ? "" : std::to_string(explanation.skeletons) + " passes:\n" + explanation.ir,
+         where);
   INFO("line " << where.line());
   CHECK_NOTHROW(run(backend().with({.check = true}), program));
   CHECK_NOTHROW(run(backend().with({.check = true, .fuse = false}), program));
@@ -24,7 +25,8 @@ void expect_passes(int passes, const Program& program, const Where& where = Wher
 /// How often the fused program calls a function.
 int calls_of(const std::string& function, const Explanation& explanation) {
   int calls = 0;
-  for (auto at = explanation.ir.find(function); at != std::string::npos; at = explanation.ir.find(function, at + 1)) ++calls;
+  for (auto at = explanation.ir.find(function); at != std::string::npos; at = explanation.ir.find(function, at + 1))
+    ++calls;
   return calls;
 }
 
@@ -45,7 +47,8 @@ TEST_CASE_METHOD(Operands, "producers fuse into their consumers", "[fusion]") {
 TEST_CASE_METHOD(Operands, "a producer adds no pass to a permute or a segmented fold", "[fusion]") {
   expect_passes(explain(histogram(keys, 10)).skeletons, histogram(cast<int>(x * y) % 10, 10));
   const Vector<int> offsets{0, 10, 6000};
-  expect_passes(explain(sum(x, segment_offsets(offsets))).skeletons, sum(y * gather(x, keys), segment_offsets(offsets)));
+  expect_passes(explain(sum(x, segment_offsets(offsets))).skeletons,
+                sum(y * gather(x, keys), segment_offsets(offsets)));
 }
 
 TEST_CASE_METHOD(Operands, "maps fuse into what precedes them", "[fusion]") {
@@ -53,6 +56,21 @@ TEST_CASE_METHOD(Operands, "maps fuse into what precedes them", "[fusion]") {
   expect_passes(1, mean(m, Axis{0}) + 1);
   expect_passes(1, sqrt(scan(x, _1 + _2)) + y);
   expect_passes(1, stencil(m, boundary::wrap, five_points) * 0.2 - m);
+}
+
+TEST_CASE_METHOD(Operands, "a compiled function fuses a row's fold through broadcast_to", "[fusion]") {
+  const auto normalise = compile([](Acc<float, 2> a, Acc<float, 2> gain) {
+    const auto totals = reshape(sum(a, Axis{1}), std::tuple{a.extent(0), 1});
+    return a / broadcast_to(totals, a.shape()) * broadcast_to(gain, a.shape());
+  });
+  const Matrix<float> rows(Shape{2, 2}, {1, 3, 4, 4});
+  const auto launches = backend().stats().kernels_launched;
+  CHECK(normalise(rows, Matrix<float>(Shape{1, 2}, {4, 8})).to_vector() == std::vector<float>{1, 6, 2, 4});
+  CHECK(backend().stats().kernels_launched - launches <= 1);
+  CHECK(normalise(rows, Matrix<float>(Shape{2, 1}, {4, 8})).to_vector() == std::vector<float>{1, 3, 4, 4});
+  CHECK(normalise(rows, Matrix<float>(Shape{1, 1}, {4})).to_vector() == std::vector<float>{1, 3, 2, 2});
+  CHECK(normalise(rows, rows).to_vector() == std::vector<float>{0.25, 2.25, 2, 2});
+  CHECK_THROWS_AS(normalise(rows, m), ShapeError);
 }
 
 TEST_CASE_METHOD(Operands, "siblings share one pass", "[fusion]") {

@@ -81,6 +81,11 @@ class Rules {
     // With a check for its condition, this is how a value is made to wait for that check without being guarded by it.
     if (y_ == z_) return is_check(x_) ? no_id : y_;
     if (node_.type == Type::boolean && g_.constant(y_) == 1 && g_.constant(z_) == 0) return x_;
+    // An axis that is broadcast only if its extent is 1, where the result's extent is the same.
+    if (is(x_, Op::equal) && g_.integer(part(x_, 1)) == 1) {
+      if (g_.integer(y_) == 1 && z_ == part(x_, 0)) return z_;
+      if (g_.integer(y_) == 0 && provably_within(g_, z_, part(x_, 0))) return z_;
+    }
     if (is(x_, Op::bit_not)) return b_.select(part(x_, 0), z_, y_);
     if (is(y_, Op::select) && part(y_, 0) == x_) return b_.select(x_, part(y_, 1), z_);
     if (is(z_, Op::select) && part(z_, 0) == x_) return b_.select(x_, y_, part(z_, 2));

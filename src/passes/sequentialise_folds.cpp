@@ -12,21 +12,48 @@ constexpr Int sequential_block = 1024;
 class FoldLoop {
  public:
   FoldLoop(Builder& builder, const Node& fold)
-      : b_(builder), length_(fold.operands[0]), element_(fold.operands[1]), combiner_(fold.operands[2]), seed_(builder[fold.operands[3]].operands) {}
+      : b_(builder),
+        length_(fold.operands[0]),
+        element_(fold.operands[1]),
+        combiner_(fold.operands[2]),
+        seed_(builder[fold.operands[3]].operands) {}
 
   Ids totals() {
     const auto element = [&](Id position) { return ir::apply(b_, element_, std::array{position}); };
+    if (const Int length = b_.graph().integer(length_).value_or(0); length > 0 && is_small(length)) {
+      Ids totals = seed_;
+      for (Int position = 0; position < length; ++position) {
+        const bool is_first = totals.empty();
+        append(totals, element(b_.integer(position)));
+        if (!is_first) totals = ir::apply(b_, combiner_, totals);
+      }
+      return totals;
+    }
     const auto leaves = b_.graph().results_of(element_);
-    const bool inexact = std::any_of(leaves.begin(), leaves.end(), [&](Id id) { return is_float(b_[id].type) || is_complex(b_[id].type); });
+    const bool inexact = std::any_of(leaves.begin(), leaves.end(),
+                                     [&](Id id) { return is_float(b_[id].type) || is_complex(b_[id].type); });
     if (!inexact || b_.graph().integer(length_).value_or(sequential_block + 1) <= sequential_block) {
       return loop(b_.integer(0), length_, 1, seed_, element);
     }
     return loop(b_.integer(0), length_, sequential_block, seed_, [&](Id start) {
-      return loop(start, b_.binary(Op::min, b_.binary(Op::add, start, b_.integer(sequential_block)), length_), 1, {}, element);
+      return loop(start, b_.binary(Op::min, b_.binary(Op::add, start, b_.integer(sequential_block)), length_), 1, {},
+                  element);
     });
   }
 
  private:
+  /// Written out, a short fold is plain code that can be tiled, vectorised and fused.
+  [[nodiscard]] bool is_small(Int length) const {
+    constexpr Int longest = 16;
+    constexpr Int most_nodes = 256;
+    if (length > longest) return false;
+    const Graph& graph = b_.graph();
+    const Ids code = ir::reachable(graph, std::array{element_, combiner_}, [&](Id id) {
+      return ir::is_scalar_code(graph, id) && (!graph.is_closed(id) || graph[id].op == Op::lambda);
+    });
+    return length * std::ssize(code) <= most_nodes;
+  }
+
   /// Combines `part(i)` for i = start, start + step, ... below `stop`.
   Ids loop(Id start, Id stop, Int step, const Ids& seed, const std::function<Ids(Id)>& part) {
     const Id binder = b_.binder();

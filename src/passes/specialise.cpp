@@ -1,4 +1,5 @@
 // The first pass: from the traced program to a value-numbered module.
+#include <algorithm>
 #include <map>
 
 #include "passes/passes.hpp"
@@ -17,9 +18,14 @@ Module specialise(const ir::Program& program, const Settings& settings) {
   std::map<std::pair<Id, Id>, Id> checked_values;
   return out.run([&](Id old) {
     Node node = out.translated(old);
-    if (node.op == Op::literal) {
+    if (node.op == Op::literal || node.op == Op::argument) {
       if (const auto& value = settings.baked[node.imm]) return out.constant(node.type, *value);
       node.op = Op::argument;
+    }
+    if (node.op == Op::equal && out[node.operands[0]].op == Op::argument &&
+        out.graph().integer(node.operands[1]) == 1 &&
+        std::binary_search(settings.never_one.begin(), settings.never_one.end(), out[node.operands[0]].imm)) {
+      return out.boolean(false);
     }
     if (node.op != Op::select || out[node.operands[2]].op != Op::fault) return out.make(std::move(node));
 

@@ -8,7 +8,7 @@
 #include "passes/plan_memory.hpp"
 #include "runtime/borrowing.hpp"
 #include "runtime/executor.hpp"
-#include "runtime/log.hpp"
+#include "runtime/plan_family.hpp"
 
 namespace accel::runtime {
 namespace {
@@ -16,7 +16,6 @@ namespace {
 using detail::ArrayData;
 using detail::ArrayHandle;
 using detail::Wait;
-using ExecutablePtr = std::shared_ptr<const Executable>;
 
 std::vector<Int> evaluate_shape(const ir::Output& output, HostValues& values) {
   std::vector<Int> extents;
@@ -111,38 +110,23 @@ bool can_place(const passes::Plan& plan, const Destination& destination, HostVal
 class DeviceEngine::Planned final : public Loaded {
  public:
   Planned(DeviceEngine& engine, std::shared_ptr<const ir::Program> program, passes::Settings settings)
-      : engine_(engine), program_(std::move(program)), settings_(std::move(settings)), usual_(plan(settings_)) {}
+      : engine_(engine), plans_(std::move(program), std::move(settings), *engine.device_) {}
 
-  [[nodiscard]] const ir::Program& program() const override { return *program_; }
+  [[nodiscard]] const ir::Program& program() const override { return plans_.program(); }
 
   [[nodiscard]] std::vector<ArrayHandle> run(const ir::Bindings& bindings, const Options& options, Wait wait,
                                              const Destination* destination) const override {
     std::vector<CompletionPtr> upstream = doubtful_runs(bindings);
-    HostValues values = checked_values(*usual_, bindings, upstream);
-    if (values.all_hold(usual_->plan().preconditions)) {
-      return execute(usual_, values, bindings, std::move(upstream), options, wait, destination);
+    ExecutablePtr executable = plans_.plan_for(bindings.scalars, true);
+    HostValues values = checked_values(*executable, bindings, upstream);
+    if (!values.all_hold(executable->plan().preconditions)) {
+      executable = plans_.plan_for(bindings.scalars, false);
+      values = checked_values(*executable, bindings, upstream);
     }
-    values = checked_values(*without_rows(), bindings, upstream);
-    return execute(without_rows(), values, bindings, std::move(upstream), options, wait, destination);
+    return execute(executable, values, bindings, std::move(upstream), options, wait, destination);
   }
 
  private:
-  [[nodiscard]] ExecutablePtr plan(const passes::Settings& settings) const {
-    auto executable = std::make_shared<const Executable>(passes::make_plan(*program_, settings), *engine_.device_);
-    if (logs(Topic::ir)) log(Topic::ir, passes::to_text(executable->plan()));
-    return executable;
-  }
-
-  const ExecutablePtr& without_rows() const {
-    const std::lock_guard lock(mutex_);
-    if (!without_rows_) {
-      passes::Settings settings = settings_;
-      settings.fuse_rows = false;
-      without_rows_ = plan(settings);
-    }
-    return without_rows_;
-  }
-
   static HostValues checked_values(const Executable& executable, const ir::Bindings& bindings,
                                    std::span<const CompletionPtr> upstream) {
     HostValues values(executable.plan().graph, bindings.scalars, bindings.sites);
@@ -209,11 +193,7 @@ class DeviceEngine::Planned final : public Loaded {
   }
 
   DeviceEngine& engine_;
-  std::shared_ptr<const ir::Program> program_;
-  passes::Settings settings_;
-  ExecutablePtr usual_;
-  mutable std::mutex mutex_;
-  mutable ExecutablePtr without_rows_;
+  PlanFamily plans_;
 };
 
 std::shared_ptr<const Loaded> DeviceEngine::load(ir::Program program, const ir::Bindings& bindings,

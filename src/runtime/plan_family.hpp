@@ -1,0 +1,37 @@
+// The plans of one program that differ in what they assume of a run's extents. Thread-safe.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "runtime/executable.hpp"
+
+namespace accel::runtime {
+
+using ExecutablePtr = std::shared_ptr<const Executable>;
+
+class PlanFamily {
+ public:
+  PlanFamily(std::shared_ptr<const ir::Program> program, passes::Settings settings, Device& device);
+
+  [[nodiscard]] const ir::Program& program() const { return *program_; }
+  /// The plan for a run with these scalars. If its preconditions fail, ask again without `fuse_rows`.
+  [[nodiscard]] ExecutablePtr plan_for(std::span<const ir::Bits> scalars, bool fuse_rows) const;
+
+ private:
+  /// Which of `broadcast_extents_` are 1; empty if nothing is assumed of them.
+  using Pattern = std::vector<bool>;
+
+  [[nodiscard]] ExecutablePtr make(const Pattern& pattern, bool fuse_rows) const;
+
+  std::shared_ptr<const ir::Program> program_;
+  passes::Settings settings_;
+  Device& device_;
+  std::vector<std::size_t> broadcast_extents_;  ///< Positions among the scalars.
+  ExecutablePtr usual_;                         ///< Set if there are none.
+  mutable std::mutex mutex_;
+  mutable std::vector<Pattern> patterns_;
+  mutable std::map<std::pair<Pattern, bool>, ExecutablePtr> plans_;
+};
+
+}  // namespace accel::runtime
