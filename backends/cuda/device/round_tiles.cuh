@@ -15,19 +15,23 @@ struct Several {
   T at[count];
 };
 
-/// The grid is cut into cores, and the block takes one of those outside the box `cores`. The dynamic shared memory
-/// holds two tiles.
+/// `i` on a circle of `n`. It is seldom more than one turn away.
+ACCEL_DEVICE u32 around(int i, int n) {
+  ACCEL_NO_UNROLL while (u32(i) >= u32(n)) i += i < 0 ? n : -n;
+  return i;
+}
+
+/// The grid, whose extents are below 2^30, is cut into cores, and the block takes one of those outside the box `cores`.
+/// The dynamic shared memory holds two tiles.
 template <class Tile, class Locate, class Cell, class Index, class Taps, class T, int rank>
 ACCEL_DEVICE void rounds_on_tile(const Parameters& a, Faults& faults, const T* input, const i64 (&extent)[rank],
                                  const i64 (&core)[rank], const Box<rank>& cores, int rounds) {
-  constexpr int cells = Tile::cells, taps = Tile::taps, tile_size = Tile::threads * cells;
-  T* const tiles = reinterpret_cast<T*>(dynamic_shared());
-  i64 corner[rank];
-  cores.find_outside(block_index(), corner);
-  ACCEL_UNROLL for (int axis = 0; axis < rank; ++axis) corner[axis] *= core[axis];
+  constexpr int cells = Tile::cells, taps = Tile::taps, threads = Tile::threads;
+  i64 which[rank];
+  cores.find_outside(block_index(), which);
   const auto position_of = [&](const i64(&index)[rank]) {
     i64 flat = 0;
-    ACCEL_UNROLL for (int axis = 0; axis < rank; ++axis) flat = flat * extent[axis] + index[axis];
+    ACCEL_UNROLL for (int axis = 0; axis < rank; ++axis) flat = flat * u32(extent[axis]) + index[axis];
     return flat;
   };
 
@@ -36,46 +40,46 @@ ACCEL_DEVICE void rounds_on_tile(const Parameters& a, Faults& faults, const T* i
   int last_round[cells];
   T values[cells] = {};
   ACCEL_UNROLL for (int c = 0; c < cells; ++c) {
-    u32 rest = thread_index() + c * Tile::threads;
+    // Taken apart separately, so that the compiler sees the coordinates that a thread's cells share.
+    u32 of_thread = u32(thread_index()) % threads, of_cell = c * threads;
     last_round[c] = rounds;
     ACCEL_UNROLL for (int axis = rank - 1; axis >= 0; --axis) {
-      const int reach = Tile::reach(axis), along = int(rest % Tile::side(axis)) - rounds * reach;
-      rest /= Tile::side(axis);
-      const int beyond = greater(greater(-along, along + 1 - int(lesser(core[axis], extent[axis] - corner[axis]))), 0);
+      const int reach = Tile::reach(axis), side = Tile::side(axis), corner = int(which[axis]) * int(core[axis]);
+      const int along = int(of_thread % side + of_cell % side) - rounds * reach;
+      of_thread /= side;
+      of_cell /= side;
+      const int beyond = greater(greater(-along, along + 1 - lesser(int(core[axis]), int(extent[axis]) - corner)), 0);
       const int too_far = reach > 0 ? divide_up<u32>(beyond, greater(reach, 1)) : beyond * (rounds + 1);
       last_round[c] = lesser(last_round[c], rounds - too_far);
-      index[c][axis] = ops::wrap_index(corner[axis] + along, extent[axis]);
+      index[c][axis] = around(corner + along, int(extent[axis]));
     }
     if (last_round[c] >= 0) values[c] = load_read_only(input + position_of(index[c]));
   }
 
-  int places[cells][taps];
+  int places[cells][taps];  // In bytes.
   ACCEL_UNROLL for (int c = 0; c < cells; ++c) {
     const auto targets = same_bits<Several<i64, taps * rank>>(Locate::at(a, faults, same_bits<Index>(index[c])));
     ACCEL_UNROLL for (int tap = 0; tap < taps; ++tap) {
       int offset = 0;
       ACCEL_UNROLL for (int axis = 0; axis < rank; ++axis) {
-        const int reach = Tile::reach(axis);
-        const i64 straight = targets.at[tap * rank + axis] - index[c][axis];
-        const i64 around = straight > reach    ? straight - extent[axis]
-                           : straight < -reach ? straight + extent[axis]
-                                               : straight;
-        offset = offset * Tile::side(axis) + int(around);
+        const int reach = Tile::reach(axis), turn = int(extent[axis]);
+        const int straight = int(targets.at[tap * rank + axis]) - int(index[c][axis]);
+        offset = offset * Tile::side(axis) + straight + (straight > reach ? -turn : straight < -reach ? turn : 0);
       }
-      places[c][tap] = thread_index() + c * Tile::threads + offset;
+      places[c][tap] = computed_once((thread_index() + c * threads + offset) * int(sizeof(T)));
     }
   }
 
   ACCEL_NO_UNROLL for (int round = 1; round <= rounds; ++round) {
-    T* const tile = tiles + round % 2 * tile_size;
+    u8* const tile = dynamic_shared() + (round & 1) * (threads * cells * int(sizeof(T)));
     ACCEL_UNROLL for (int c = 0; c < cells; ++c) {
-      if (round <= last_round[c] + 1) tile[thread_index() + c * Tile::threads] = values[c];
+      if (round - 1 <= last_round[c]) reinterpret_cast<T*>(tile)[thread_index() + c * threads] = values[c];
     }
     sync_block();
     ACCEL_UNROLL for (int c = 0; c < cells; ++c) {
       if (round > last_round[c]) continue;
       Several<T, taps> read;
-      ACCEL_UNROLL for (int tap = 0; tap < taps; ++tap) read.at[tap] = tile[places[c][tap]];
+      ACCEL_UNROLL for (int tap = 0; tap < taps; ++tap) read.at[tap] = *reinterpret_cast<T*>(tile + places[c][tap]);
       values[c] = Cell::at(a, faults, same_bits<Index>(index[c]), same_bits<Taps>(read)).v0;
     }
   }

@@ -10,6 +10,8 @@ namespace accel::cuda {
 
 class RoundTiles {
  public:
+  static constexpr Int longest_axis = (Int{1} << 30) - 1;
+
   /// Nothing unless each read of input `fed` stays near its cell, and there are few.
   static std::optional<RoundTiles> find(const ir::Kernel& kernel, const ir::StencilKernel& stencil, std::size_t fed,
                                         const Limits& limits);

@@ -23,7 +23,7 @@ Rounds::Rounds(const ir::Kernel& kernel, const ir::StencilKernel& stencil, std::
       strips_(tiles_ ? RoundStrips::find(kernel, stencil, fed, limits, tiles_->most_rounds()) : std::nullopt) {}
 
 Int Rounds::most(std::span<const Int> extents) const {
-  if (!tiles_) return 1;
+  if (!tiles_ || std::ranges::max(extents) > RoundTiles::longest_axis) return 1;
   if (strips_) {
     const std::vector<Int> core = tiles_->core(extents, strips_->rounds());
     Box cores = RoundTiles::cut(extents, core);
