@@ -35,6 +35,21 @@ void first_call(Bench& b) {
   b.record("accel", elapsed.count(), checksum(b.backend(), result));
 }
 
+void upload(Bench& b) {
+  const Int n = b.length() / 4;
+  std::vector<float> host = uniforms(b, n, 1).to_vector();
+  const auto send = [&] { return borrow(Backend::interpreter(), host.data(), Shape{n}).to(b.backend()); };
+  b.record("accel", time_calls([&] { send().wait(); }, no_wait, 2), checksum(b.backend(), send()),
+           4.0 * static_cast<double>(n));
+}
+
+void download(Bench& b) {
+  const auto x = uniforms(b, b.length() / 4, 1);
+  std::vector<float> host(static_cast<std::size_t>(x.size()));
+  const double milliseconds = time_calls([&] { x.copy_to(std::span(host)); }, no_wait, 2);
+  b.record("accel", milliseconds, checksum(b.backend(), Vector<float>(host)), bytes_of(x));
+}
+
 template <class T, Int batch, Int m, Int n, Int k>
 void matmul_of(Bench& b) {
   const auto matrices = [&](Int height, Int width, std::uint32_t seed) {
@@ -51,6 +66,8 @@ Workloads overhead_workloads() {
       {"first_call", first_call},
       {"compiled_call", compiled_call},
       {"cached_run", cached_run},
+      {"upload", upload},
+      {"download", download},
       {"matmul_square", matmul_of<float, 1, 4096, 4096, 4096>},
       {"matmul_skinny", matmul_of<float, 1, 65536, 64, 1024>},
       {"matmul_batched", matmul_of<float, 256, 256, 256, 256>},

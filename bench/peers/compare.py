@@ -16,44 +16,75 @@ class Timing(NamedTuple):
     checksum: float
 
 
+class Standing(NamedTuple):
+    """One workload's best times: accel's, and that of the fastest peer."""
+
+    workload: str
+    ours: Timing
+    best: Timing
+    target: float
+    right: bool
+
+    @property
+    def ratio(self) -> float:
+        return self.best.ms / self.ours.ms
+
+    @property
+    def complaint(self) -> str:
+        return "WRONG RESULT" if not self.right else "below target" if self.ratio < self.target else ""
+
+
 def read_rows(paths: list[str]) -> dict[str, list[Timing]]:
     rows: dict[str, list[Timing]] = {}
     for path in paths:
-        for workload, peer, ms, checksum in csv.reader(Path(path).read_text().splitlines()):
-            rows.setdefault(workload, []).append(Timing(float(ms), peer, float(checksum)))
+        for number, line in enumerate(Path(path).read_text(encoding="utf-8-sig").splitlines(), 1):
+            if not line.strip():
+                continue
+            try:
+                workload, peer, ms, checksum = (field.strip() for field in line.split(","))
+                rows.setdefault(workload, []).append(Timing(float(ms), peer, float(checksum)))
+            except ValueError:
+                sys.exit(f"{path}:{number}: expected workload,peer,milliseconds,checksum")
     return rows
 
 
-def print_table(targets: str, rows: dict[str, list[Timing]]) -> tuple[list[float], int]:
-    """Returns the ratios of the workloads that are right, and how many fall short."""
-    ratios, short = [], 0
-    print(f"{'workload':20}{'accel ms':>10}{'peer ms':>10}  {'peer':9}{'ratio':>7}{'target':>7}")
+def rank(targets: str, rows: dict[str, list[Timing]]) -> tuple[list[Standing], list[str]]:
+    """The standings of the workloads that a file of targets lists, and the names of those that lack a time."""
+    standings, missing = [], []
     for row in csv.DictReader((Path(__file__).parent / targets).read_text().splitlines()):
-        workload, target = row["workload"], float(row["target"])
+        workload = row["workload"]
         ours = min((t for t in rows.get(workload, []) if t.peer == "accel"), default=None)
         best = min((t for t in rows.get(workload, []) if t.peer != "accel"), default=None)
         if ours is None or best is None:
-            short += 1
-            print(f"{workload:20}not measured")
+            missing.append(workload)
             continue
-        ratio, right = best.ms / ours.ms, True
+        right = True
         if row["checksum"]:
             expected = float(row["checksum"])
             right = abs(ours.checksum - expected) <= float(row["tolerance"]) * abs(expected)
-        verdict = "WRONG RESULT" if not right else "below target" if ratio < target else ""
-        if right:
-            ratios.append(ratio)
-        short += bool(verdict)
-        print(f"{workload:20}{ours.ms:10.4f}{best.ms:10.4f}  {best.peer:9}{ratio:7.2f}{target:7.2f}  {verdict}")
-    return ratios, short
+        standings.append(Standing(workload, ours, best, float(row["target"]), right))
+    return standings, missing
+
+
+def print_table(standings: list[Standing], missing: list[str]) -> int:
+    """Returns how many workloads fall short."""
+    print(f"{'workload':20}{'accel ms':>10}{'peer ms':>10}  {'peer':9}{'ratio':>7}{'target':>7}")
+    for s in standings:
+        times = f"{s.ours.ms:10.4f}{s.best.ms:10.4f}"
+        print(f"{s.workload:20}{times}  {s.best.peer:9}{s.ratio:7.2f}{s.target:7.2f}  {s.complaint}")
+    for workload in missing:
+        print(f"{workload:20}not measured")
+    return len(missing) + sum(bool(s.complaint) for s in standings)
 
 
 def main(paths: list[str]) -> int:
     rows = read_rows(paths)
-    ratios, short = print_table("targets.csv", rows)
+    standings, missing = rank("targets.csv", rows)
+    short = print_table(standings, missing)
+    ratios = [s.ratio for s in standings if s.right]
     mean = statistics.geometric_mean(ratios) if ratios else 0
     print(f"{mean:.2f}x the fastest peer over {len(ratios)} right workloads; {short} fall short\n")
-    _, dear = print_table("overheads.csv", rows)
+    dear = print_table(*rank("overheads.csv", rows))
     return 1 if short or dear else 0
 
 
