@@ -4,6 +4,20 @@
 #include "support/nofib.hpp"
 
 namespace nofib {
+
+struct Arrow {
+  float x, y;
+};
+
+}  // namespace nofib
+
+ACCEL_RECORD(nofib::Arrow, x, y);
+
+namespace nofib {
+
+Exp<Arrow> operator*(const Exp<Arrow>& a, const Exp<float>& k) { return {a.x * k, a.y * k}; }
+Exp<Arrow> operator*(const Exp<Arrow>& a, const Exp<Arrow>& b) { return {a.x * b.x, a.y * b.y}; }
+
 namespace {
 
 const Vector<int> spelt{2, 5, 1};
@@ -63,6 +77,22 @@ TEST_CASE("plain functions and the standard function objects are accepted", "[pr
   expect_values<int>(scan(spelt, std::plus()), {2, 7, 8});
   expect_values<int>(map(spelt, std::function<Exp<int>(Exp<int>)>(successor)), {3, 6, 2});
   expect_values<int>(map(spelt, [calls = 0](auto x) mutable { return x + ++calls; }), {3, 6, 2});
+}
+
+TEST_CASE("the user's operators on records are found, and lift host numbers", "[prelude][spellings]") {
+  const auto scaled = [](Exp<Arrow> a) {
+    a *= 2;
+    return (a * 0.25F * a).y;
+  };
+  expect_values<float>(map(Vector<Arrow>{{1, 3}}, scaled), {9});
+}
+
+TEST_CASE("a host integer that does not fit names the nearest operation", "[errors][spellings]") {
+  const Vector<int8_t> bytes{1};
+  const auto here = [](int line) { return "spellings.cpp:" + std::to_string(line); };
+  expect_error<ProgramError>([&] { map(bytes, _1 + 300); }, {"map", "300", "127", here(__LINE__)});
+  expect_error<ProgramError>([&] { scan(bytes, -129, _1 + _2); }, {"scan", "-129", here(__LINE__)});
+  expect_error<ProgramError>([&] { return bytes * 128; }, {"operator*", "128"});
 }
 
 TEST_CASE("accel's names win beside all of namespace std", "[prelude][spellings]") {

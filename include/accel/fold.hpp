@@ -41,9 +41,10 @@ auto summarise(const A& a, const O& over, const Call& call) {
 template <detail::AnyArray A, class Seed, class F, detail::OverArgument O = detail::NoOver>
 auto fold(const A& a, const Seed& seed, F op, const O& over = {}, detail::Location where = detail::Location::here()) {
   using T = detail::ElementOf<A>;
-  const detail::Terms first = detail::seed_terms<T>(seed);
-  return detail::make_acc<T, detail::folded_rank<A, O>()>(detail::untyped::fold(
-      detail::term_of(a), &first, detail::combiner<T>(op), detail::over_of(over), {"fold", where}));
+  const detail::Call call{"fold", where};
+  const detail::Terms first = detail::seed_terms<T>(seed, call);
+  return detail::make_acc<T, detail::folded_rank<A, O>()>(
+      detail::untyped::fold(detail::term_of(a), &first, detail::combiner<T>(op), detail::over_of(over), call));
 }
 
 /// The elements combined by `op`, in order. With no element it is a ShapeError.

@@ -8,25 +8,45 @@ namespace detail {
 
 template <class Target, class Result>
 Target& assign_result(Target& target, const Result& result) {
-  static_assert(std::is_same_v<ElementOf<Target>, ElementOf<Result>> && rank_of<Target> == rank_of<Result>,
-                "accel: a compound assignment cannot change the type or rank of its left side");
-  return target = result;
+  constexpr bool fits = std::is_same_v<ElementOf<Target>, ElementOf<Result>> && rank_of<Target> == rank_of<Result>;
+  static_assert(fits, "accel: a compound assignment cannot change the type or rank of its left side");
+  if constexpr (fits) target = result;
+  return target;
 }
+
+template <class X>
+concept RecordExp = is_exp<X> && Product<Lifted<X>>;
+
+/// Arithmetic on records and tuples is left to the user's own overloads, which may need to lift a host number.
+template <class A, class B>
+concept ArithmeticOperands = Operands<A, B> && !RecordExp<A> && !RecordExp<B>;
+
+/// The operand of the overloads that are chosen only where the user has none.
+struct Unclaimed {
+  template <class X>
+    requires(is_exp<X> || (std::is_arithmetic_v<X> && Primitive<X>))
+  Unclaimed(const X& /*operand*/) {
+    static_assert(!RecordExp<X>,
+                  "accel: records and tuples have no arithmetic; work on their fields, or overload the operator");
+  }
+};
 
 }  // namespace detail
 
-#define ACCEL_DETAIL_OPERATOR(symbol, ...)                                \
+#define ACCEL_DETAIL_OPERATOR_ON(Kind, symbol, ...)                       \
   template <class A, class B>                                             \
-    requires detail::Operands<A, B>                                       \
+    requires detail::Kind<A, B>                                           \
   auto operator symbol(const A& a, const B& b) {                          \
     using namespace detail;                                               \
     return detail::dispatch<__VA_ARGS__>({"operator" #symbol, {}}, a, b); \
   }
-#define ACCEL_DETAIL_COMPOUND(symbol, ...)           \
-  ACCEL_DETAIL_OPERATOR(symbol, __VA_ARGS__)         \
-  template <detail::Expression A, detail::Operand B> \
-  A& operator symbol##=(A & a, const B & b) {        \
-    return detail::assign_result(a, a symbol b);     \
+#define ACCEL_DETAIL_OPERATOR(symbol, ...) ACCEL_DETAIL_OPERATOR_ON(Operands, symbol, __VA_ARGS__)
+#define ACCEL_DETAIL_COMPOUND(symbol, ...)                          \
+  ACCEL_DETAIL_OPERATOR_ON(ArithmeticOperands, symbol, __VA_ARGS__) \
+  Exp<int> operator symbol(detail::Unclaimed, detail::Unclaimed);   \
+  template <detail::Expression A, detail::Operand B>                \
+  A& operator symbol##=(A & a, const B & b) {                       \
+    return detail::assign_result(a, a symbol b);                    \
   }
 
 /// `+` and `+=`. Integers wrap.
@@ -79,6 +99,7 @@ ACCEL_DETAIL_UNARY(operator!, Arithmetic<Op::bit_not, Domain::boolean>)
 
 #undef ACCEL_DETAIL_COMPOUND
 #undef ACCEL_DETAIL_OPERATOR
+#undef ACCEL_DETAIL_OPERATOR_ON
 
 /// Adds 1.
 template <detail::Expression A>

@@ -44,18 +44,18 @@ template <detail::AnyArray A, class Seed, class F, detail::ScanOption O = detail
   requires(!detail::ScanOption<F>)
 detail::AccLike<A> scan(const A& a, const Seed& seed, F op, const O& over = {}, Direction direction = from_left,
                         detail::Location where = detail::Location::here()) {
-  const detail::Terms first = detail::seed_terms<detail::ElementOf<A>>(seed);
-  return detail::acc_like<A>(
-      detail::run_scan(detail::untyped::inclusive_scan, a, &first, op, over, direction, {"scan", where}));
+  const detail::Call call{"scan", where};
+  const detail::Terms first = detail::seed_terms<detail::ElementOf<A>>(seed, call);
+  return detail::acc_like<A>(detail::run_scan(detail::untyped::inclusive_scan, a, &first, op, over, direction, call));
 }
 
 /// For each element, the seed combined with all before it.
 template <detail::AnyArray A, class Seed, class F, detail::ScanOption O = detail::NoOver>
 detail::AccLike<A> exclusive_scan(const A& a, const Seed& seed, F op, const O& over = {},
                                   Direction direction = from_left, detail::Location where = detail::Location::here()) {
-  const detail::Terms first = detail::seed_terms<detail::ElementOf<A>>(seed);
-  return detail::acc_like<A>(
-      detail::run_scan(detail::untyped::exclusive_scan, a, &first, op, over, direction, {"exclusive_scan", where}));
+  const detail::Call call{"exclusive_scan", where};
+  const detail::Terms first = detail::seed_terms<detail::ElementOf<A>>(seed, call);
+  return detail::acc_like<A>(detail::run_scan(detail::untyped::exclusive_scan, a, &first, op, over, direction, call));
 }
 
 /// The tuple of `exclusive_scan` and the total of each row or segment.
@@ -64,9 +64,10 @@ auto exclusive_scan_with_total(const A& a, const Seed& seed, F op, const O& over
                                detail::Location where = detail::Location::here()) {
   using T = detail::ElementOf<A>;
   using Runs = std::conditional_t<std::is_same_v<O, Segments>, Segments, Axis>;
-  const detail::Terms first = detail::seed_terms<T>(seed);
-  const detail::ArrayTerms both = detail::run_scan(detail::untyped::exclusive_scan_with_total, a, &first, op, over,
-                                                   direction, {"exclusive_scan_with_total", where});
+  const detail::Call call{"exclusive_scan_with_total", where};
+  const detail::Terms first = detail::seed_terms<T>(seed, call);
+  const detail::ArrayTerms both =
+      detail::run_scan(detail::untyped::exclusive_scan_with_total, a, &first, op, over, direction, call);
   return std::tuple{detail::acc_like<A>(both[0]), detail::make_acc<T, detail::folded_rank<A, Runs>()>(both[1])};
 }
 
@@ -74,9 +75,9 @@ auto exclusive_scan_with_total(const A& a, const Seed& seed, F op, const O& over
 template <detail::AnyArray A, class Seed, class F, detail::ScanOption O = detail::NoOver>
 detail::AccLike<A> extended_scan(const A& a, const Seed& seed, F op, const O& over = {},
                                  Direction direction = from_left, detail::Location where = detail::Location::here()) {
-  const detail::Terms first = detail::seed_terms<detail::ElementOf<A>>(seed);
-  return detail::acc_like<A>(
-      detail::run_scan(detail::untyped::extended_scan, a, &first, op, over, direction, {"extended_scan", where}));
+  const detail::Call call{"extended_scan", where};
+  const detail::Terms first = detail::seed_terms<detail::ElementOf<A>>(seed, call);
+  return detail::acc_like<A>(detail::run_scan(detail::untyped::extended_scan, a, &first, op, over, direction, call));
 }
 
 }  // namespace accel

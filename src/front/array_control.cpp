@@ -26,6 +26,7 @@ ArrayTerms arrays_in_slots(Op op, const Term& owner, const ArrayTerms& like, std
 /// Slot 0 counts the rounds.
 ArrayTerms loop_node(const ArrayTerms& first, FunctionRef<Term(const Term&, const ArrayTerms&)> goes_on,
                      FunctionRef<ArrayTerms(const Term&, const ArrayTerms&)> step, const Call& call) {
+  const CallInProgress in_progress(call);
   const Term binder = ir::make_binder();
   const Term round = make_term(Op::parameter, Type::i64, {binder}, 0);
   const ArrayTerms state = arrays_in_slots(Op::parameter, binder, first, 1);

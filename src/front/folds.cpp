@@ -64,6 +64,7 @@ ArrayTerm fold_lines(const Fold& fold) {
 }
 
 ArrayTerm fold_segments(const Fold& fold) {
+  const CallInProgress in_progress(fold.call);
   const Segmentation segments(fold.shape, fold.over, fold.call);
   ArrayTerm totals = segments.folded_shape();
   const ArrayTerm offsets = segments.flat_offsets(totals);

@@ -1,6 +1,4 @@
 // The user's host numbers as terms.
-#include <accel/error.hpp>
-
 #include <bit>
 #include <string>
 
@@ -33,9 +31,10 @@ Term integer_literal(Type type, Number value) {
   const Bits highest = is_signed(type) ? mask / 2 : mask;
   const Int lowest = is_signed(type) ? -static_cast<Int>(highest) - 1 : 0;
   if (std::cmp_less(value, lowest) || std::cmp_greater(value, highest)) {
-    throw ProgramError("the host integer " + std::to_string(value) + " does not fit the type that it stands beside, " +
-                       "which holds " + std::to_string(lowest) + " to " + std::to_string(highest) +
-                       "; use cast<T>(x) on one of them");
+    const Call call = CallInProgress::nearest();
+    const std::string message = "the host integer " + std::to_string(value) + " does not fit the type beside it, " +
+                                "which holds " + std::to_string(lowest) + " to " + std::to_string(highest);
+    ir::raise({ir::ErrorKind::none, message, call.operation, call.location}, {});
   }
   return ir::make_literal(type, static_cast<Bits>(value) & mask, true);
 }

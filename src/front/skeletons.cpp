@@ -5,6 +5,7 @@ namespace accel::detail::untyped {
 namespace {
 
 ArrayTerm generate_node(ArrayTerm shape, PositionFunction element, const Call& call, bool stored) {
+  const CallInProgress in_progress(call);
   const Term lambda = index_lambda(shape.size, element);
   Terms operands{shape.size, lambda};
   const std::uint64_t imm = stored ? 1 : 0;
@@ -44,6 +45,7 @@ ArrayTerm generate_stored(ArrayTerm shape, PositionFunction element, const Call&
 
 Scanned scan_node(const ArrayTerm& shape, std::size_t axis, PositionFunction element, BinaryFunction op,
                   bool from_right, const Call& call) {
+  const CallInProgress in_progress(call);
   const Lines lines(shape.extents, axis);
   const Term lambda = index_lambda(shape.size, element);
   const Leaves like = results_of(lambda).subspan(1);
@@ -61,6 +63,7 @@ ArrayTerm running(Op op, const Term& size, FunctionRef<Term(const Term&)> elemen
 
 ArrayTerm permute_node(ArrayTerm shape, PositionFunction defaults, const Term& count, PositionFunction send,
                        const BinaryFunction* op, const Call& call) {
+  const CallInProgress in_progress(call);
   const Term first = index_lambda(shape.size, defaults);
   const Term sends = index_lambda(count, send);
   const Term combiner = op != nullptr ? make_combiner(results_of(first), *op) : make_tuple_of({});
@@ -70,6 +73,7 @@ ArrayTerm permute_node(ArrayTerm shape, PositionFunction defaults, const Term& c
 }
 
 ArrayTerm filter_node(const Term& size, PositionFunction element, const Call& call) {
+  const CallInProgress in_progress(call);
   const Term lambda = index_lambda(size, element);
   const Leaves like = results_of(lambda).subspan(1);
   const Term node = make_term(Op::filter, Type::none, {size, lambda}, site_of(call));

@@ -67,7 +67,12 @@ Term either(const Term& condition, const Term& x, const Term& y) {
 }
 
 Terms checked(const Term& condition, Terms value, const ir::Site& site, const Terms& shown) {
-  for (Term& leaf : value) leaf = either(condition, leaf, make_term(Op::fault, leaf->type, shown, site));
+  std::array<Term, type_count> faults;
+  for (Term& leaf : value) {
+    Term& fault = faults[static_cast<std::size_t>(leaf->type)];
+    if (!fault) fault = make_term(Op::fault, leaf->type, shown, site);
+    leaf = either(condition, leaf, fault);
+  }
   return value;
 }
 

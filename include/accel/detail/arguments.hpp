@@ -143,7 +143,8 @@ template <class T, std::size_t N>
 concept IndexElement = index_rank<T> == N && (Integer<T> || (form_of<T> == Form::tuple && all_integers<PartsOf<T>>));
 
 template <class T, class X>
-Terms seed_terms(const X& seed) {
+Terms seed_terms(const X& seed, const Call& call) {
+  const CallInProgress in_progress(call);
   constexpr bool valid = converts<T, X, Rule::seed>();
   static_assert(valid, "accel: a seed must have the element's type or be a plain int, field by field");
   if constexpr (valid) {

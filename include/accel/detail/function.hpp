@@ -46,4 +46,19 @@ struct Call {
   Location location;
 };
 
+/// While it lives, this is the call that errors name if they are thrown on its thread by code that cannot know one.
+class CallInProgress {
+ public:
+  explicit CallInProgress(const Call& call);
+  ~CallInProgress();
+  CallInProgress(const CallInProgress&) = delete;
+  CallInProgress& operator=(const CallInProgress&) = delete;
+
+  /// The innermost that has a location, else the innermost.
+  static Call nearest();
+
+ private:
+  Call outer_;
+};
+
 }  // namespace accel::detail
