@@ -44,5 +44,5 @@ if(tests)
 endif()
 
 if(ACCEL_BUILD_TESTS)
-  add_test(NAME examples.command_line COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/common/test_command_line $<TARGET_FILE:example-mandelbrot>)
+  add_test(NAME examples.programs COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_programs ${PROJECT_BINARY_DIR}/bin)
 endif()

@@ -18,6 +18,19 @@ auto clouds() {
   });
 }
 
+/// 64-bit integers are NumPy's usual ones, and `load_npy` will not round them to doubles unasked.
+Matrix<double> load_points(const Backend& backend, const std::string& path) {
+  try {
+    return load_npy<double, 2>(path);
+  } catch (const FileError& first_error) {
+    try {
+      return run(backend, cast<double>(load_npy<Int, 2>(path)));
+    } catch (const FileError&) {
+      throw FileError(first_error.what());
+    }
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -37,7 +50,7 @@ int main(int argc, char** argv) {
   line.option("--labels", labels_file, {}, "A .npy file to write each point's cluster to");
 
   return line.run(argc, argv, [&](const Settings& settings) {
-    const Points points = line.given("points") ? load_npy<double, 2>(input) : run(settings.backend, clouds());
+    const Points points = line.given("points") ? load_points(settings.backend, input) : run(settings.backend, clouds());
     if (points.extent(0) < k)
       throw std::invalid_argument("there are only " + std::to_string(points.extent(0)) + " points for " +
                                   std::to_string(k) + " clusters");
@@ -49,8 +62,8 @@ int main(int argc, char** argv) {
     if (settings.benchmark) benchmark("All rounds", [&] { cluster(points, start, most_rounds); });
     const auto [centres, labels, sizes, rounds] = cluster(points, start, most_rounds);
 
-    std::printf("Clustered %ld points in %d rounds on %s.\ncluster    points  centre\n", points.extent(0),
-                rounds.value(), settings.backend.name().c_str());
+    std::printf("Clustered %ld points on %s, and stopped after round %d.\ncluster    points  centre\n",
+                points.extent(0), settings.backend.name().c_str(), rounds.value());
     for (int c = 0; c < k; ++c) {
       std::printf("%7d %9ld ", c, sizes.at(c));
       for (Int axis = 0; axis < std::min<Int>(centres.extent(1), 8); ++axis) std::printf(" %9.4g", centres.at(c, axis));

@@ -41,6 +41,8 @@ class Lines {
     throw accel::FileError(name_ + (number_ == 0 ? "" : ", line " + std::to_string(number_)) + ": " + why);
   }
 
+  [[nodiscard]] std::size_t words() const { return words_.size(); }
+
   void expect_words(std::size_t count) const {
     if (words_.size() != count)
       fail("expected " + std::to_string(count) + " items, and found " + std::to_string(words_.size()));
@@ -77,7 +79,11 @@ class Lines {
     return error == std::errc() && end == word.end();
   }
 
-  [[nodiscard]] std::string quoted(std::size_t k) const { return "'" + std::string(words_[k].substr(0, 40)) + "'"; }
+  [[nodiscard]] std::string quoted(std::size_t k) const {
+    std::string word(words_[k].substr(0, 40));
+    std::ranges::replace_if(word, [](unsigned char c) { return std::isprint(c) == 0; }, '?');
+    return "'" + word + "'";
+  }
 
   std::istream& text_;
   std::string name_;
@@ -99,7 +105,7 @@ Header read_header(Lines& lines) {
   if (!lines.next() || lines.keyword(0) != "%%matrixmarket") {
     lines.fail("expected plain text that starts with %%MatrixMarket; unpack the file if it is compressed");
   }
-  lines.expect_words(5);
+  if (lines.words() != 5) lines.fail("expected '%%MatrixMarket matrix FORMAT FIELD SYMMETRY', ended by LF or CRLF");
   if (lines.keyword(1) != "matrix") lines.fail("a graph needs a matrix");
   const std::string field = lines.choice(3, {"pattern", "integer", "unsigned-integer", "real", "double", "complex"});
   const std::string symmetry = lines.choice(4, {"general", "symmetric", "skew-symmetric", "hermitian"});
