@@ -85,6 +85,7 @@ foreach(backend IN ITEMS cuda-emulator cuda cpu interpreter)
   accel_add_nofib_test(${backend} --backend ${backend})
 endforeach()
 accel_add_nofib_test(unit --unit)
+add_subdirectory(application)
 add_subdirectory(headers)
 add_subdirectory(manual)
 

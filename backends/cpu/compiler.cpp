@@ -19,14 +19,14 @@ std::unique_ptr<Code> build_code(const std::string& source, runtime::Counters& c
   runtime::log(runtime::Topic::source, source);
   const std::string key = "cpu " + plugin.target() + "\n" + source;
   try {
-    if (const auto object = cache.load(key)) return plugin.load(*object);
+    if (const auto object = cache.load(key)) return plugin.load(*object, "accel_run");
     const runtime::Stopwatch stopwatch;
     std::string object;
     runtime::on_large_stack([&] { object = plugin.compile(source); });
     ++counters.kernels_compiled;
     runtime::log(runtime::Topic::compile, "Clang took " + runtime::decimal(stopwatch.milliseconds()) + " ms");
     cache.store(key, object);
-    return plugin.load(object);
+    return plugin.load(object, "accel_run");
   } catch (const std::runtime_error& error) {
     const std::string kept = cache.keep_source(source, ".cpp");
     throw BackendError("cpu: cannot compile or load a kernel" + (kept.empty() ? "" : ", whose source is in " + kept) +

@@ -81,6 +81,11 @@ class CpuDevice final : public runtime::Device {
  public:
   explicit CpuDevice(const Team& team) : team_(team), matmul_(counters()) {}
 
+  [[nodiscard]] std::string description() const override {
+    const std::string target = loaded_plugin().target();
+    return std::to_string(team_.size()) + " threads; " +
+           target.substr(0, std::min(target.find(" +"), target.find(" -")));
+  }
   [[nodiscard]] bool uses_host_memory() const override { return true; }
   runtime::BufferPtr allocate(std::size_t bytes) override { return runtime::allocate_host(bytes); }
   void upload(void* destination, const void* source, std::size_t bytes) override {

@@ -23,6 +23,8 @@ class Code {
  public:
   virtual ~Code() = default;
   [[nodiscard]] virtual Entry entry() const = 0;
+  /// Null if the object does not export it.
+  [[nodiscard]] virtual void* symbol(const char* name) const = 0;
 };
 
 /// Its functions are thread-safe, and throw std::runtime_error.
@@ -31,7 +33,9 @@ struct Plugin {
   std::string (*target)();
   /// From C++ that includes no header to an object file. An error holds the compiler's log.
   std::string (*compile)(const std::string& source);
-  std::unique_ptr<Code> (*load)(std::string_view object);
+  /// The same for the CUDA emulator: sooner done, with no optimisation and no fused multiply-add.
+  std::string (*compile_plainly)(const std::string& source);
+  std::unique_ptr<Code> (*load)(std::string_view object, const char* entry);
   int (*cores)();
   std::unique_ptr<Threads> (*make_threads)(int count);
 };

@@ -3,6 +3,7 @@
 
 #include <accel/error.hpp>
 
+#include "cuda/nvtx.hpp"
 #include "cuda/routine.hpp"
 #include "runtime/environment.hpp"
 
@@ -73,6 +74,26 @@ class Gpu::GpuRun final : public runtime::Run {
     return slot_.fault();
   }
 
+  double watch(const std::string& label, bool is_timed, const std::function<void()>& work) override {
+    const NvtxRange range(label);
+    if (!is_timed) {
+      work();
+      return 0;
+    }
+    const Driver& driver = context_.driver();
+    const auto check = [&](Status status) { context_.check(status, "time a kernel"); };
+    const Context::Scope scope(context_);
+    const Owned<DriverEvent> start = context_.make_event(0);
+    const Owned<DriverEvent> end = context_.make_event(0);
+    check(driver.event_record(start.get(), context_.stream()));
+    work();
+    check(driver.event_record(end.get(), context_.stream()));
+    check(driver.event_synchronize(end.get()));
+    float milliseconds = 0;
+    check(driver.event_elapsed(&milliseconds, start.get(), end.get()));
+    return milliseconds;
+  }
+
  private:
   std::shared_ptr<Gpu> gpu_;
   const Context& context_;
@@ -84,8 +105,8 @@ Gpu::Gpu(const Platform& platform, int ordinal)
     : context_(std::make_shared<Context>(platform.driver, ordinal)),
       limits_(limits_of(context_->properties(), platform.for_testing)),
       compiler_(platform.make_compiler(context_->properties())),
-      modules_(*context_, *compiler_, counters()),
       memory_(std::make_shared<Memory>(context_, platform.for_testing)),
+      modules_(*context_, *compiler_, *memory_, counters()),
       transfers_(*context_, platform.for_testing ? testing_chunk_bytes : transfer_chunk_bytes),
       fault_slots_(*context_),
       fft_(platform.make_fft(*context_, *memory_)),
@@ -100,6 +121,17 @@ Gpu::Gpu(const Platform& platform, int ordinal)
 Gpu::~Gpu() {
   context_->clean_up([&] { context_->driver().stream_synchronize(context_->stream()); });
 }
+
+std::string Gpu::description() const {
+  const Properties& properties = context_->properties();
+  const int capability = properties.multiprocessor.compute_capability;
+  return properties.name + ", compute capability " + std::to_string(capability / 10) + '.' +
+         std::to_string(capability % 10) + ", " + std::to_string(properties.multiprocessors) + " multiprocessors, " +
+         std::to_string(properties.memory_bytes >> 20U) + " MiB; driver for CUDA " +
+         cuda_version_text(properties.driver_version) + "; " + compiler_->description();
+}
+
+bool Gpu::shows_labels() const { return NvtxRange::is_shown(); }
 
 void Gpu::upload(void* destination, const void* source, std::size_t bytes) {
   transfers_.upload(destination, source, bytes);

@@ -31,6 +31,9 @@ class Gpu final : public runtime::Device, public std::enable_shared_from_this<Gp
   Gpu(const Platform& platform, int ordinal);
   ~Gpu() override;
 
+  [[nodiscard]] std::string description() const override;
+  [[nodiscard]] std::size_t capacity() const override { return context_->properties().memory_bytes; }
+  [[nodiscard]] bool shows_labels() const override;
   [[nodiscard]] bool uses_host_memory() const override { return false; }
   runtime::BufferPtr allocate(std::size_t bytes) override { return memory_->allocate(bytes); }
   void upload(void* destination, const void* source, std::size_t bytes) override;
@@ -47,6 +50,7 @@ class Gpu final : public runtime::Device, public std::enable_shared_from_this<Gp
   [[nodiscard]] const Limits& limits() const { return limits_; }
   [[nodiscard]] const Compiler& compiler() const { return *compiler_; }
   [[nodiscard]] Modules& modules() { return modules_; }
+  [[nodiscard]] Memory& memory() { return *memory_; }
   /// What Launcher::counters gives.
   [[nodiscard]] std::uint32_t* kernel_counters() const { return static_cast<std::uint32_t*>(kernel_counters_.get()); }
 
@@ -59,8 +63,8 @@ class Gpu final : public runtime::Device, public std::enable_shared_from_this<Gp
   std::shared_ptr<const Context> context_;
   Limits limits_;
   std::unique_ptr<Compiler> compiler_;
-  Modules modules_;
   std::shared_ptr<Memory> memory_;
+  Modules modules_;
   Transfers transfers_;
   FaultSlots fault_slots_;
   Owned<void> kernel_counters_;

@@ -77,15 +77,10 @@ void* Memory::take_from_driver(std::size_t bytes) {
   const Driver& driver = context_->driver();
   const Context::Scope scope(*context_);
   void* address = nullptr;
-  const auto attempt = [&] {
+  const Status status = with_room([&] {
     return pool_ ? driver.pool_allocate(&address, bytes, pool_.get(), context_->stream())
                  : driver.allocate(&address, bytes);
-  };
-  Status status = attempt();
-  if (status == Status::out_of_memory) {
-    trim();
-    status = attempt();
-  }
+  });
   if (status == Status::out_of_memory) {
     std::size_t free = 0;
     std::size_t total = 0;

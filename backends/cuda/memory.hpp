@@ -28,6 +28,14 @@ class Memory : public std::enable_shared_from_this<Memory> {
   /// Waits for queued work, and gives the driver back all that is not in use.
   void trim();
 
+  /// Makes a driver call that may need memory, and once more after a trim if there was none.
+  template <class Call>
+  Status with_room(const Call& call) {
+    if (const Status status = call(); status != Status::out_of_memory) return status;
+    trim();
+    return call();
+  }
+
  private:
   class Block;
   using Shelves = std::unordered_map<std::size_t, std::vector<void*>>;

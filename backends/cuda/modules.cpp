@@ -33,7 +33,7 @@ std::shared_ptr<const Module> Modules::load(const std::string& source, bool fast
   if (!image.from_disk) ++counters_.kernels_compiled;
   const Context::Scope scope(context_);
   DriverModule* handle = nullptr;
-  context_.check(context_.driver().module_load(&handle, image.bytes.c_str()),
+  context_.check(memory_.with_room([&] { return context_.driver().module_load(&handle, image.bytes.c_str()); }),
                  "load a kernel from " + compiler_.description() + " with a driver for CUDA " +
                      cuda_version_text(context_.properties().driver_version));
   module->handle = {handle, {&context_, context_.driver().module_unload}};

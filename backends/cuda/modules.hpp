@@ -8,7 +8,7 @@
 
 #include "cuda/compiler.hpp"
 #include "cuda/context.hpp"
-#include "runtime/buffer.hpp"
+#include "cuda/memory.hpp"
 
 namespace accel::cuda {
 
@@ -19,8 +19,8 @@ struct Module {
 
 class Modules {
  public:
-  Modules(const Context& context, const Compiler& compiler, runtime::Counters& counters)
-      : context_(context), compiler_(compiler), counters_(counters) {}
+  Modules(const Context& context, const Compiler& compiler, Memory& memory, runtime::Counters& counters)
+      : context_(context), compiler_(compiler), memory_(memory), counters_(counters) {}
 
   /// Threads that ask for different sources compile at once; those that ask for the same one compile it once.
   std::shared_ptr<const Module> load(const std::string& source, bool fast_math);
@@ -34,6 +34,7 @@ class Modules {
 
   const Context& context_;
   const Compiler& compiler_;
+  Memory& memory_;
   runtime::Counters& counters_;
   std::mutex mutex_;
   Table table_;

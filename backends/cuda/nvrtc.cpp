@@ -98,10 +98,11 @@ const NvrtcLibrary& nvrtc_library(int driver_version) {
 
 class Nvrtc final : public Compiler {
  public:
-  Nvrtc(int driver_version, int compute_capability)
+  Nvrtc(int driver_version, int compute_capability, Purpose purpose)
       : Compiler("__device__ __forceinline__", device_intrinsics_text),
         library_(nvrtc_library(driver_version)),
-        target_(choose_target({driver_version, library_.version, library_.architectures}, compute_capability)) {}
+        target_(choose_target({driver_version, library_.version, library_.architectures}, compute_capability)),
+        purpose_(purpose) {}
 
   [[nodiscard]] std::string description() const override {
     return "NVRTC " + cuda_version_text(library_.version) + " for " + target_;
@@ -117,6 +118,7 @@ class Nvrtc final : public Compiler {
     if (library_.version >= 12040) list.emplace_back("--modify-stack-limit=false");
     // Its own cache starts the driver, which would break a later fork; and we have ours.
     if (library_.version >= 12090) list.emplace_back("--no-cache");
+    if (library_.version >= 12090 && purpose_ == Purpose::checking) list.emplace_back("--Ofast-compile=max");
     return list;
   }
 
@@ -144,6 +146,7 @@ class Nvrtc final : public Compiler {
 
   const NvrtcLibrary& library_;
   std::string target_;
+  Purpose purpose_;
 };
 
 }  // namespace
@@ -173,8 +176,8 @@ std::string choose_target(const Toolchain& toolchain, int compute_capability) {
   return "compute_" + std::to_string(nearest);
 }
 
-std::unique_ptr<Compiler> make_nvrtc(int driver_version, int compute_capability) {
-  return std::make_unique<Nvrtc>(driver_version, compute_capability);
+std::unique_ptr<Compiler> make_nvrtc(int driver_version, int compute_capability, Purpose purpose) {
+  return std::make_unique<Nvrtc>(driver_version, compute_capability, purpose);
 }
 
 }  // namespace accel::cuda

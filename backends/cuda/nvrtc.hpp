@@ -20,7 +20,10 @@ struct Toolchain {
 /// Throws BackendError, naming the versions and the cure, if they cannot work together.
 std::string choose_target(const Toolchain& toolchain, int compute_capability);
 
+/// Code that is only checked, and never run, need not be optimised.
+enum class Purpose : bool { running, checking };
+
 /// Needs no GPU. Throws BackendError.
-std::unique_ptr<Compiler> make_nvrtc(int driver_version, int compute_capability);
+std::unique_ptr<Compiler> make_nvrtc(int driver_version, int compute_capability, Purpose purpose = Purpose::running);
 
 }  // namespace accel::cuda

@@ -115,10 +115,13 @@ class GpuRoutine::Queuer final : public Rehearsal {
     std::array<void*, 5> buffer{reinterpret_cast<void*>(launch_buffer_pointer), arguments_.data(),
                                 reinterpret_cast<void*>(launch_buffer_size), &bytes, nullptr};
     context_.note_launch(entry.symbol);
-    const Status status =
-        context_.driver().launch(entry.handle, static_cast<unsigned>(grid.blocks), static_cast<unsigned>(grid.blocks_y),
-                                 static_cast<unsigned>(grid.blocks_z), static_cast<unsigned>(grid.threads), 1, 1,
-                                 static_cast<unsigned>(grid.dynamic_shared), context_.stream(), nullptr, buffer.data());
+    // The driver sets local memory aside at a kernel's first launch.
+    const Status status = routine_.gpu_->memory().with_room([&] {
+      return context_.driver().launch(
+          entry.handle, static_cast<unsigned>(grid.blocks), static_cast<unsigned>(grid.blocks_y),
+          static_cast<unsigned>(grid.blocks_z), static_cast<unsigned>(grid.threads), 1, 1,
+          static_cast<unsigned>(grid.dynamic_shared), context_.stream(), nullptr, buffer.data());
+    });
     if (status != Status::success) context_.check(status, "launch " + launch_text(entry, grid));
     routine_.gpu_->counters().kernels_launched.fetch_add(1, std::memory_order_relaxed);
   }

@@ -14,6 +14,7 @@
 #include "ir/kernel.hpp"
 #include "ir/site.hpp"
 #include "runtime/buffer.hpp"
+#include "runtime/log.hpp"
 
 namespace accel::runtime {
 
@@ -85,12 +86,22 @@ class Run {
   virtual void mark() = 0;
   virtual bool ready() = 0;
   virtual std::optional<FaultRecord> wait() = 0;
+
+  /// Calls `work`, which queues a step, under this name in the device's own profiler. If it `is_timed`, waits and gives
+  /// the milliseconds that the step took.
+  virtual double watch(const std::string& /*label*/, bool /*is_timed*/, const std::function<void()>& work) {
+    const Stopwatch stopwatch;
+    work();
+    return stopwatch.milliseconds();
+  }
 };
 
 class Device {
  public:
   virtual ~Device() = default;
 
+  /// The hardware and the versions in use, on one line.
+  [[nodiscard]] virtual std::string description() const = 0;
   /// Whether kernels use host memory as it is, so that nothing is uploaded or downloaded.
   [[nodiscard]] virtual bool uses_host_memory() const = 0;
   /// Pooled and uninitialised; `bytes` may be 0. Throws OutOfMemory.
@@ -114,6 +125,10 @@ class Device {
   /// Whether kernels can use this memory of the caller's, as far as can be told.
   [[nodiscard]] virtual bool can_reach(const void* /*address*/, std::size_t /*bytes*/) const { return true; }
   [[nodiscard]] virtual std::optional<int> cuda_ordinal() const { return std::nullopt; }
+  /// No allocation can be larger, whatever else is freed.
+  [[nodiscard]] virtual std::size_t capacity() const { return most_buffer_bytes; }
+  /// Whether a profiler would show the labels that `Run::watch` is given.
+  [[nodiscard]] virtual bool shows_labels() const { return false; }
 
   /// The device counts its compilations and launches; the runtime counts the rest.
   Counters& counters() { return counters_; }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runtime/array_data.hpp"
+#include "runtime/profile.hpp"
 
 namespace accel::runtime {
 
@@ -33,6 +34,7 @@ Executor::Executor(const Executable& executable, Device& device, const std::shar
       upstream_(upstream),
       run_(device.begin([&heap = *heap, memory_limit](std::size_t bytes) { return heap.allocate(bytes, memory_limit); },
                         executable.plan().can_fault)),
+      is_watched_(profiles() || device.shows_labels()),
       slots_(executable.array_count()) {
   for (const ir::Id input : executable.inputs()) {
     const auto& [array, leaf] = bindings.inputs[graph_[input].imm];
@@ -75,6 +77,7 @@ std::unique_ptr<Run> Executor::finish() {
 void Executor::take_steps(const passes::Block& block) {
   for (const passes::Step& step : block.steps) {
     for (const ir::Id check : step.checks) values_.get(check);
+    step_ = &step;
     std::visit([this](const auto& action) { take(action); }, step.action);
     release(step.releases);
   }
@@ -100,9 +103,11 @@ void Executor::launch(const passes::LaunchStep& step, Int rounds, std::size_t fe
   }
   if (has_work && !is_done) {
     const std::span<void* const> all = addresses_;
-    is_idle_ = false;
-    run_->launch(executable_.routine(step),
-                 {step.tag, scalars_, all.first(inputs), all.subspan(inputs), rounds, fed_input});
+    const Routine& routine = executable_.routine(step);
+    if (is_watched_) routine.warm_up(scalars_);
+    queue(ir::skeleton_name(*executable_.plan().kernels[step.kernel]), [&] {
+      run_->launch(routine, {step.tag, scalars_, all.first(inputs), all.subspan(inputs), rounds, fed_input});
+    });
   } else if (std::holds_alternative<ir::FilterKernel>(executable_.plan().kernels[step.kernel]->skeleton)) {
     const Int survivors = 0;
     heap_->upload(addresses_.back(), &survivors, sizeof survivors);
@@ -142,8 +147,8 @@ void Executor::fft(const ir::Node& call, ir::Id output) {
   void* result = allocate(output, count);
   if (count == 0) return;
   const ir::Type type = graph_[kind == detail::FftKind::real_inverse ? call.operands[0] : output].type;
-  is_idle_ = false;
-  run_->fft({kind, type, extents[0], std::span(extents).subspan(1), address_of(call.operands[0]), result});
+  const FftCall transform{kind, type, extents[0], std::span(extents).subspan(1), address_of(call.operands[0]), result};
+  queue("fft", [&] { run_->fft(transform); });
 }
 
 void Executor::matmul(const ir::Node& call, ir::Id output) {
@@ -154,8 +159,18 @@ void Executor::matmul(const ir::Node& call, ir::Id output) {
   if (is_empty) return;
   product.a = address_of(call.operands[0]);
   product.b = address_of(call.operands[1]);
-  is_idle_ = false;
-  run_->matmul(product);
+  queue("matmul", [&] { run_->matmul(product); });
+}
+
+void Executor::watch(const char* skeleton, const std::function<void()>& work) {
+  const std::string label = label_of(skeleton, step_->origin, sites_);
+  const double milliseconds = run_->watch(label, profiles(), work);
+  if (!profiles()) return;
+  std::size_t bytes = 0;
+  for (const ir::Ids* arrays : {&step_->uses, &step_->defines}) {
+    for (const ir::Id id : *arrays) bytes += graph_[id].is_array && slot(id).buffer ? slot(id).buffer->bytes() : 0;
+  }
+  add_to_profile(label, milliseconds, bytes);
 }
 
 void* Executor::address_of(ir::Id array) {

@@ -52,6 +52,14 @@ class Executor {
   void launch(const passes::LaunchStep& step, Int rounds, std::size_t fed_input);
   /// Whether the output was given its donor's memory, contents and all.
   bool provide(const passes::KernelOutput& output);
+  /// Queues the work of the present step, in sight of any profiler.
+  template <class Work>
+  void queue(const char* skeleton, const Work& work) {
+    is_idle_ = false;
+    if (is_watched_) return watch(skeleton, work);
+    work();
+  }
+  void watch(const char* skeleton, const std::function<void()>& work);
   void fft(const ir::Node& call, ir::Id output);
   void matmul(const ir::Node& call, ir::Id output);
 
@@ -75,6 +83,8 @@ class Executor {
   std::span<const CompletionPtr> upstream_;
   std::unique_ptr<Run> run_;
   bool is_idle_ = true;  ///< Nothing has been queued since the last wait.
+  bool is_watched_;
+  const passes::Step* step_ = nullptr;
   std::vector<Slot> slots_;
   std::pair<ir::Id, StoragePtr> placed_{ir::no_id, nullptr};
   std::vector<ir::Bits> scalars_;

@@ -57,6 +57,7 @@ void Executor::take_rounds(const passes::LoopStep& loop, const StencilLoop& sten
     enter_round(loop, state);
   } while (++rounds < most && values_.get(loop.test.results[0]) != 0);
 
+  step_ = loop.body.steps.data();
   launch(step, rounds, stencil.fed_input);
   state[position].array = slot(step.outputs[0].array);
 }

@@ -14,7 +14,11 @@ class Heap::Counted final : public Buffer {
  public:
   Counted(std::shared_ptr<Heap> heap, BufferPtr inner, std::size_t bytes)
       : Buffer(inner->address(), bytes), heap_(std::move(heap)), inner_(std::move(inner)) {}
-  ~Counted() override { heap_->counters().live_bytes -= bytes(); }
+  ~Counted() override {
+    inner_.reset();
+    heap_->counters().live_bytes -= bytes();
+    ++heap_->releases_;
+  }
 
   [[nodiscard]] const BufferPtr& inner() const { return inner_; }
 
@@ -25,13 +29,16 @@ class Heap::Counted final : public Buffer {
 
 BufferPtr Heap::allocate(std::size_t bytes, std::size_t limit) {
   for (;;) {
+    const std::uint64_t releases = releases_;
     try {
       return try_allocate(bytes, limit);
     } catch (const OutOfMemory&) {
       const std::uint64_t live = counters().live_bytes;
       const bool over_limit = limit != 0 && live + bytes > limit;
-      const bool hopeless = over_limit ? bytes > limit : limit == 0 && is_host();
-      if (hopeless || !make_room(over_limit ? live + bytes - limit : bytes)) throw;
+      if ((limit != 0 && bytes > limit) || (is_host() ? limit == 0 : bytes > device_->capacity())) throw;
+      if (releases_ == releases) make_room(over_limit ? live + bytes - limit : bytes);
+      // What another thread has freed meanwhile is as good as what this one has.
+      if (releases_ == releases) throw;
     }
   }
 }
@@ -60,7 +67,7 @@ BufferPtr Heap::try_allocate(std::size_t bytes, std::size_t limit) {
   return buffer;
 }
 
-bool Heap::make_room(std::size_t bytes) {
+void Heap::make_room(std::size_t bytes) {
   std::vector<std::weak_ptr<Storage>> tenants;
   {
     const std::lock_guard lock(mutex_);
@@ -76,7 +83,6 @@ bool Heap::make_room(std::size_t bytes) {
     if (const StoragePtr storage = tenants[k].lock()) freed += storage->leave(*this);
     if (freed >= bytes) break;
   }
-  return freed > 0;
 }
 
 BufferPtr Heap::to_host(const BufferPtr& buffer) {

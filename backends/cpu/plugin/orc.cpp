@@ -25,7 +25,7 @@ void throw_if(LLVMErrorRef error) {
 
 class LoadedObject final : public Code {
  public:
-  explicit LoadedObject(std::string_view object) {
+  LoadedObject(std::string_view object, const char* entry) {
     LLVMOrcLLJITRef jit = nullptr;
     throw_if(LLVMOrcCreateLLJIT(&jit, nullptr));
     jit_.reset(jit);
@@ -39,10 +39,16 @@ class LoadedObject final : public Code {
     }
     throw_if(LLVMOrcLLJITAddObjectFile(
         jit, library, LLVMCreateMemoryBufferWithMemoryRangeCopy(object.data(), object.size(), "kernel")));
-    throw_if(LLVMOrcLLJITLookup(jit, &address_, "accel_run"));
+    throw_if(LLVMOrcLLJITLookup(jit, &address_, entry));
   }
 
   [[nodiscard]] Entry entry() const override { return reinterpret_cast<Entry>(address_); }
+
+  [[nodiscard]] void* symbol(const char* name) const override {
+    LLVMOrcExecutorAddress address = 0;
+    LLVMConsumeError(LLVMOrcLLJITLookup(jit_.get(), &address, name));
+    return reinterpret_cast<void*>(address);
+  }
 
  private:
   struct Dispose {
@@ -77,9 +83,9 @@ bool has_vector_maths() {
   return found;
 }
 
-std::unique_ptr<Code> load_object(std::string_view object) {
+std::unique_ptr<Code> load_object(std::string_view object, const char* entry) {
   start_llvm();
-  return std::make_unique<LoadedObject>(object);
+  return std::make_unique<LoadedObject>(object, entry);
 }
 
 }  // namespace accel::cpu::plugin

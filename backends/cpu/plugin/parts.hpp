@@ -15,7 +15,7 @@ std::string describe_host();
 bool has_vector_maths();
 
 std::string run_clang(const std::string& source, const std::vector<std::string>& options);
-std::unique_ptr<Code> load_object(std::string_view object);
+std::unique_ptr<Code> load_object(std::string_view object, const char* entry);
 
 int count_cores();
 std::unique_ptr<Threads> make_arena(int count);

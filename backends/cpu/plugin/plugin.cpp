@@ -33,9 +33,16 @@ std::string compile(const std::string& source) {
   return run_clang(source, compiler_options());
 }
 
+std::string compile_plainly(const std::string& source) {
+  start_llvm();
+  std::vector<std::string> options = compiler_options();
+  options.insert(options.end(), {"-O0", "-ffp-contract=off", "-fvisibility=hidden"});
+  return run_clang(source, options);
+}
+
 }  // namespace
 
 extern "C" __attribute__((visibility("default")))
-const Plugin accel_cpu_plugin{target, compile, load_object, count_cores, make_arena};
+const Plugin accel_cpu_plugin{target, compile, compile_plainly, load_object, count_cores, make_arena};
 
 }  // namespace accel::cpu::plugin

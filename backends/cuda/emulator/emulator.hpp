@@ -40,7 +40,7 @@ Platform platform();
 void set_conditions(const Conditions& conditions);
 Census census();
 
-/// Compiles CUDA C as host C++. With `ACCEL_EMULATOR_NVRTC=1`, each kernel must pass NVRTC too.
+/// Compiles CUDA C as host C++.
 std::unique_ptr<Compiler> make_host_compiler(const Properties& properties);
 
 }  // namespace accel::cuda::emulator

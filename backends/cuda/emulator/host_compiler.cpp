@@ -1,16 +1,13 @@
-// Runs the host's C++ compiler on a kernel. Nearly all of the emulator's time goes here, so it asks for little.
+// Prefers the CPU backend's Clang, which needs no process, assembler or linker for each kernel.
+#include "cuda/emulator/host_compiler.hpp"
+
 #include <accel/error.hpp>
 
-#include <spawn.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-
-#include <vector>
-
+#include "cpu/plugin.hpp"
 #include "cuda/emulator/emulator.hpp"
 #include "cuda/emulator/kernel_object.hpp"
-#include "cuda/emulator/temporary_file.hpp"
 #include "cuda/nvrtc.hpp"
+#include "runtime/environment.hpp"
 
 namespace accel::cuda::emulator {
 namespace {
@@ -19,109 +16,52 @@ constexpr const char* twin_intrinsics_text =
 #include "embedded/emulator_intrinsics.inc"
     ;
 
-/// The path of an executable, or "".
-std::string find_program(const std::string& name) {
-  if (name.find('/') != std::string::npos) return ::access(name.c_str(), X_OK) == 0 ? name : "";
-  const std::string folders = runtime::environment("PATH");
-  for (std::size_t start = 0, end = 0; start < folders.size(); start = end + 1) {
-    end = std::min(folders.find(':', start), folders.size());
-    std::string path = folders.substr(start, end - start) + '/' + name;
-    if (path.starts_with('/') && ::access(path.c_str(), X_OK) == 0) return path;
-  }
-  return "";
-}
-
-std::string find_compiler() {
-  const std::string chosen = runtime::environment("ACCEL_EMULATOR_CXX");
-  const std::vector<std::string> usual{ACCEL_BUILD_COMPILER, "g++", "clang++", "c++"};
-  for (const std::string& name : chosen.empty() ? usual : std::vector{chosen}) {
-    if (std::string path = find_program(name); !path.empty()) return path;
-  }
-  throw BackendError("cuda-emulator: found no " + (chosen.empty() ? "C++ compiler" : chosen) +
-                     "; install g++ or clang++, or name one in ACCEL_EMULATOR_CXX");
-}
-
-/// Whether it succeeded. What it prints goes to `log`.
-bool run_program(std::vector<std::string> arguments, const TemporaryFile& log) {
-  std::vector<char*> pointers(arguments.size() + 1);
-  for (std::size_t k = 0; k < arguments.size(); ++k) pointers[k] = arguments[k].data();
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.path().c_str(), O_WRONLY, 0);
-  ::posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  pid_t child = 0;
-  const int error = ::posix_spawn(&child, pointers[0], &actions, nullptr, pointers.data(), environ);
-  ::posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) return false;
-  // In a process that ignores SIGCHLD the status is lost, and only the output can tell.
-  int status = 0;
-  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  return status == 0;
-}
-
-class HostCompiler final : public Compiler {
+class PluginCompiler final : public HostCompiler {
  public:
-  explicit HostCompiler(const Properties& properties) : Compiler("inline", twin_intrinsics_text) {
-    // The maths functions are the process's own, so there is nothing to link against.
-    command_ = {find_compiler(),
-                "-std=c++20",
-                "-O0",
-                "-w",
-                "-pipe",
-                "-shared",
-                "-fPIC",
-                "-nostdlib",
-                "-nostdinc",
-                "-s",
-                "-fvisibility=hidden",
-                "-fno-exceptions",
-                "-fno-rtti",
-                "-fno-asynchronous-unwind-tables",
-                "-fno-stack-protector",
-                "-ffp-contract=off"};
-    if (!find_program("ld.gold").empty()) command_.emplace_back("-fuse-ld=gold");
-    if (runtime::environment_number("ACCEL_EMULATOR_NVRTC", 0) != 0) {
-      nvrtc_ = make_nvrtc(properties.driver_version, properties.multiprocessor.compute_capability);
+  PluginCompiler(const Properties& properties, const cpu::Plugin& plugin) : HostCompiler(properties), plugin_(plugin) {}
+
+  [[nodiscard]] std::string description() const override { return "Clang in process"; }
+
+ private:
+  [[nodiscard]] std::string options_text(bool /*fast_math*/) const override { return plugin_.target(); }
+
+  [[nodiscard]] std::string compile(const std::string& source, bool /*fast_math*/) const override {
+    try {
+      return to_image(plugin_.compile_plainly(preamble() + source));
+    } catch (const std::runtime_error& error) {
+      report_failure(source, error.what());
     }
   }
 
-  [[nodiscard]] Image image(const std::string& source, bool fast_math) const override {
-    if (nvrtc_) static_cast<void>(nvrtc_->image(source, fast_math));
-    return Compiler::image(source, fast_math);
-  }
-
-  [[nodiscard]] std::string description() const override { return command_[0]; }
-
- private:
-  // The file's date stands in for the version, which would take another process to ask for.
-  [[nodiscard]] std::string options_text(bool /*fast_math*/) const override {
-    struct stat status{};
-    ::stat(command_[0].c_str(), &status);
-    std::string text = std::to_string(status.st_mtime) + ' ' + std::to_string(status.st_size);
-    for (const std::string& word : command_) text += ' ' + word;
-    return text;
-  }
-
-  [[nodiscard]] std::string compile(const std::string& source, bool /*fast_math*/) const override {
-    const TemporaryFile input(preamble() + source);
-    const TemporaryFile output;
-    const TemporaryFile log;
-    std::vector<std::string> command = command_;
-    command.insert(command.end(), {"-x", "c++", input.path(), "-o", output.path()});
-    const std::string object = run_program(std::move(command), log) ? output.read() : "";
-    if (object.empty()) report_failure(source, log.read());
-    return to_image(object);
-  }
-
-  std::vector<std::string> command_;
-  std::unique_ptr<Compiler> nvrtc_;
+  const cpu::Plugin& plugin_;
 };
+
+const cpu::Plugin* plugin_if_installed() {
+  try {
+    return &cpu::loaded_plugin();
+  } catch (const BackendError&) {
+    return nullptr;
+  }
+}
 
 }  // namespace
 
+HostCompiler::HostCompiler(const Properties& properties) : Compiler("inline", twin_intrinsics_text) {
+  if (!runtime::environment_flag("ACCEL_EMULATOR_NVRTC")) return;
+  nvrtc_ = make_nvrtc(properties.driver_version, properties.multiprocessor.compute_capability, Purpose::checking);
+}
+
+Compiler::Image HostCompiler::image(const std::string& source, bool fast_math) const {
+  if (nvrtc_) static_cast<void>(nvrtc_->image(source, fast_math));
+  return Compiler::image(source, fast_math);
+}
+
 std::unique_ptr<Compiler> make_host_compiler(const Properties& properties) {
-  return std::make_unique<HostCompiler>(properties);
+  const std::string chosen = runtime::environment("ACCEL_EMULATOR_CXX");
+  if (const cpu::Plugin* plugin = chosen.empty() ? plugin_if_installed() : nullptr) {
+    return std::make_unique<PluginCompiler>(properties, *plugin);
+  }
+  return make_external_compiler(properties, chosen);
 }
 
 }  // namespace accel::cuda::emulator

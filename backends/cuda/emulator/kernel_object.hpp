@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "cpu/plugin.hpp"
 #include "cuda/emulator/machine.hpp"
 #include "cuda/emulator/shared_memory.hpp"
 
@@ -17,8 +18,9 @@ struct KernelFunction {
   std::size_t most_dynamic_shared = most_static_shared;
 };
 
-/// A shared object with its length in front, as the driver is given no size for an image.
-std::string to_image(std::string_view shared_object);
+/// A shared object, or an object file from the CPU plugin, with its length in front, as the driver is given no size for
+/// an image.
+std::string to_image(std::string_view object);
 
 /// Throws Violation.
 class KernelObject {
@@ -27,6 +29,9 @@ class KernelObject {
   KernelFunction& function(const std::string& name);
 
  private:
+  [[nodiscard]] void* symbol(const char* name) const;
+
+  std::unique_ptr<cpu::Code> code_;  ///< Null for a shared object.
   std::unique_ptr<void, int (*)(void*)> handle_;
   std::map<std::string, KernelFunction> functions_;
 };
