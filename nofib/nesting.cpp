@@ -19,7 +19,9 @@ TEST_CASE("a nested fold of each row or column keeps order", "[prelude][nesting]
 TEST_CASE("a nested fold over all pairs", "[prelude][nesting]") {
   const auto values = random_between(700, -1000, 1000);
   const auto v = vector_of(values);
-  expect_values(map(v, [&](auto x) { return count(v < x)(); }), mapped(values, [&](int x) { return Int{std::ranges::count_if(values, [&](int y) { return y < x; })}; }));
+  expect_values(map(v, [&](auto x) { return count(v < x)(); }), mapped(values, [&](int x) {
+                  return Int{std::ranges::count_if(values, [&](int y) { return y < x; })};
+                }));
 }
 
 TEST_CASE("a matrix product written as a nested fold", "[prelude][nesting]") {
@@ -27,16 +29,18 @@ TEST_CASE("a matrix product written as a nested fold", "[prelude][nesting]") {
   const auto right = random_between(70 * 13, -9, 9);
   const auto a = array_of(Shape{9, 70}, left);
   const auto b = array_of(Shape{70, 13}, right);
-  const auto multiplied = generate(Shape{9, 13}, [&](auto i, auto j) { return dot(pick(a, i, Axis{0}), pick(b, j, Axis{1}))(); });
+  const auto multiplied =
+      generate(Shape{9, 13}, [&](auto i, auto j) { return dot(pick(a, i, Axis{0}), pick(b, j, Axis{1}))(); });
   expect_values(multiplied, tabulate(9 * 13, [&](Int at) {
-    Int total = 0;
-    for (Int k = 0; k < 70; ++k) total += left[at / 13 * 70 + k] * right[k * 13 + at % 13];
-    return total;
-  }));
+                  Int total = 0;
+                  for (Int k = 0; k < 70; ++k) total += left[at / 13 * 70 + k] * right[k * 13 + at % 13];
+                  return total;
+                }));
 }
 
 TEST_CASE("nested folds may differ in extent, and nest three deep", "[prelude][nesting]") {
-  expect_values(generate(90, [](auto n) { return sum(iota(n))(); }), tabulate(90, [](Int n) { return n * (n - 1) / 2; }));
+  expect_values(generate(90, [](auto n) { return sum(iota(n))(); }),
+                tabulate(90, [](Int n) { return n * (n - 1) / 2; }));
   const auto simplex = [](auto n) {
     return sum(generate(n, [](auto i) { return sum(generate(i, [](auto j) { return sum(iota(j))(); }))(); }))();
   };
@@ -55,9 +59,21 @@ TEST_CASE("a nested fold may feed another over the same row", "[prelude][nesting
 TEST_CASE("nested folds run under guards, in loops, in stencils and in operators", "[prelude][nesting]") {
   const Vector<int> v{2, 5, 1};
   expect_values<int>(generate(4, [&](auto n) { return select(n > 0, maximum(take(v, n))(), -1); }), {-1, 2, 5, 5});
-  expect_values<Int>(map(iota(3), [&](auto x) { return for_loop(2, x, [&](auto, auto s) { return sum(v * s)(); }); }), {0, 64, 128});
+  expect_values<Int>(map(iota(3), [&](auto x) { return for_loop(2, x, [&](auto, auto s) { return sum(v * s)(); }); }),
+                     {0, 64, 128});
   expect_values<Int>(stencil(v, boundary::wrap, [&](auto at) { return count(v <= at(1))(); }), {3, 1, 2});
   expect_values<Int>(scan(iota(4), [](auto a, auto b) { return a + sum(fill(b, 1))(); }), {0, 1, 3, 6});
+}
+
+TEST_CASE("a segmented fold may be nested", "[prelude][nesting][segments]") {
+  const Vector<int> v{2, 5, 1};
+  const Vector<int> lengths{1, 0, 2};
+  const auto digits = [](auto folded) { return folded(0) * 10000 + folded(1) * 100 + folded(2); };
+  expect_values<int>(map(v, [&](auto x) { return digits(fold(v * x, 3, _1 + _2, segments(lengths))); }),
+                     {70315, 130333, 50309});
+  const auto split_at = [&](auto x) { return argmin(v, segment_offsets(min(iota(3) * x, 3)))(1); };
+  expect_values<Int>(map(Vector<Int>{2}, split_at), {0});
+  expect_error<ShapeError>([&] { run(map(Vector<Int>{1}, split_at)); });
 }
 
 TEST_CASE("array work that ignores the function's arguments is not nested", "[prelude][nesting]") {

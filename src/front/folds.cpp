@@ -1,4 +1,5 @@
 // Folds of the whole array, along an axis or over segments, and the named ones.
+#include "front/open_function.hpp"
 #include "front/order.hpp"
 #include "front/segments.hpp"
 
@@ -49,12 +50,8 @@ ArrayTerm fold_lines(const Fold& fold) {
   }
 
   const auto total = [&](const Term& line) {
-    const Term elements =
-        index_lambda(length, [&](const Term& step) { return fold.element(lines.position(line, step), step); });
-    const Leaves like = results_of(elements);
-    const Term seed = make_tuple_of(fold.seed != nullptr ? *fold.seed : Terms{});
-    const Term node = make_term(Op::reduce, Type::none, {length, elements, make_combiner(like, fold.op), seed});
-    Terms result = fold.result(scalar_results(node, like), {integer(0), length});
+    const auto element = [&](const Term& step) { return fold.element(lines.position(line, step), step); };
+    Terms result = fold.result(reduce_node(length, element, fold.op, fold.seed), {integer(0), length});
     if (!fails_on_device) return result;
     // Guarded by the check, the fold could not be spread over threads; so it merely waits for it.
     const Term passed = checked(is_positive(length), {boolean(true)}, no_element(), fold.shape.extents)[0];
@@ -63,22 +60,41 @@ ArrayTerm fold_lines(const Fold& fold) {
   return generate_flat(shape, total, fold.call);
 }
 
-ArrayTerm fold_segments(const Fold& fold) {
+Run segment_at(const ArrayTerm& offsets, const Term& segment) {
+  const Term first = read_flat(offsets, segment)[0];
+  return {first, read_flat(offsets, segment + 1)[0] - first};
+}
+
+/// Each segment's elements combined, with no seed.
+ArrayTerm segment_totals(const Fold& fold, ArrayTerm shape, const ArrayTerm& offsets) {
   const CallInProgress in_progress(fold.call);
-  const Segmentation segments(fold.shape, fold.over, fold.call);
-  ArrayTerm totals = segments.folded_shape();
-  const ArrayTerm offsets = segments.flat_offsets(totals);
-  const Term elements =
-      index_lambda(fold.shape.size, [&](const Term& position) { return fold.element(position, position); });
+  const auto element = [&](const Term& position) { return fold.element(position, position); };
+  const Term elements = index_lambda(fold.shape.size, element);
   const Leaves like = results_of(elements);
   const Term node = make_term(Op::reduce_segments, Type::none,
-                              {fold.shape.size, totals.size, offsets.leaves[0], elements, make_combiner(like, fold.op)},
+                              {fold.shape.size, shape.size, offsets.leaves[0], elements, make_combiner(like, fold.op)},
                               site_of(fold.call));
-  totals.leaves = array_results(node, like);
+  if (!OpenFunction::any_reaches(node)) {
+    shape.leaves = array_results(node, like);
+    return shape;
+  }
+  // That node cannot run inside a function of elements, but a fold for each segment can.
+  const auto total = [&](const Term& segment) {
+    const Run run = segment_at(offsets, segment);
+    return reduce_node(
+        binary(Op::max, run.length, integer(0)), [&](const Term& step) { return element(run.first + step); }, fold.op,
+        nullptr);
+  };
+  return generate_flat(std::move(shape), total, fold.call);
+}
 
+ArrayTerm fold_segments(const Fold& fold) {
+  const Segmentation segments(fold.shape, fold.over, fold.call);
+  const ArrayTerm shape = segments.folded_shape();
+  const ArrayTerm offsets = segments.flat_offsets(shape);
+  const ArrayTerm totals = segment_totals(fold, shape, offsets);
   const auto result = [&](const Term& segment) {
-    const Term first = read_flat(offsets, segment)[0];
-    const Run run{first, read_flat(offsets, segment + 1)[0] - first};
+    const Run run = segment_at(offsets, segment);
     Terms total = read_flat(totals, segment);
     if (fold.seed != nullptr) total = select(is_positive(run.length), fold.op(*fold.seed, total), *fold.seed);
     total = fold.result(total, run);
@@ -87,7 +103,7 @@ ArrayTerm fold_segments(const Fold& fold) {
                    shape_error(fold.call, "there is no element to take a result from in segment {}"),
                    {column_of(segment, segments.count())});
   };
-  return generate_flat(shape_of(totals), result, fold.call);
+  return generate_flat(shape, result, fold.call);
 }
 
 ArrayTerm lower_fold(const Fold& fold) { return is_segmented(fold.over) ? fold_segments(fold) : fold_lines(fold); }

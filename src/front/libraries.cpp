@@ -50,11 +50,10 @@ ArrayTerm integer_matmul(const ArrayTerm& a, const ArrayTerm& b, const ArrayTerm
   const std::size_t row = shape.extents.size() - 2;
   const Term& length = a.extents.back();
   const auto element = [&](Leaves index) {
-    const Term products = index_lambda(length, [&](const Term& k) {
+    const auto product = [&](const Term& k) {
       return Terms{read_inside(a, with_axis(index, row + 1, k))[0] * read_inside(b, with_axis(index, row, k))[0]};
-    });
-    const Term add = make_combiner(a.leaves, combining(Op::add));
-    return scalar_results(make_term(Op::reduce, Type::none, {length, products, add, make_tuple_of({})}), a.leaves);
+    };
+    return reduce_node(length, product, combining(Op::add), nullptr);
   };
   return generate(shape, element, call);
 }

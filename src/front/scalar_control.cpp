@@ -1,4 +1,5 @@
 // Choices and loops within a function of elements.
+#include "front/open_function.hpp"
 #include "front/terms.hpp"
 
 namespace accel::detail::untyped {
@@ -35,7 +36,8 @@ Terms choose(const Term& tag, std::span<const Terms> cases) {
 }
 
 Terms while_loop(Leaves first, Measure test, Function step) {
-  const Term binder = ir::make_binder();
+  const OpenFunction function;
+  const Term& binder = function.binder();
   const Terms state = make_parameters(binder, first);
   const Term goes_on = test(state);
   const Term body = make_lambda(binder, joined({goes_on}, step(state)));

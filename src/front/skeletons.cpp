@@ -1,6 +1,8 @@
 // The operands and results of each array node, as op.hpp lays them out.
 #include "front/skeletons.hpp"
 
+#include "front/open_function.hpp"
+
 namespace accel::detail::untyped {
 namespace {
 
@@ -19,13 +21,22 @@ ArrayTerm generate_node(ArrayTerm shape, PositionFunction element, const Call& c
 }  // namespace
 
 Term index_lambda(const Term& size, PositionFunction body) {
-  const Term binder = ir::make_binder();
+  const OpenFunction function;
+  const Term& binder = function.binder();
   return make_lambda(binder, body(make_term(Op::index, Type::i64, {binder, size})));
 }
 
 Term make_combiner(Leaves like, BinaryFunction op) {
-  const Term binder = ir::make_binder();
+  const OpenFunction function;
+  const Term& binder = function.binder();
   return make_lambda(binder, op(make_parameters(binder, like), make_parameters(binder, like, like.size())));
+}
+
+Terms reduce_node(const Term& length, PositionFunction element, BinaryFunction op, const Terms* seed) {
+  const Term elements = index_lambda(length, element);
+  const Leaves like = results_of(elements);
+  const Term seeds = make_tuple_of(seed != nullptr ? *seed : Terms{});
+  return scalar_results(make_term(Op::reduce, Type::none, {length, elements, make_combiner(like, op), seeds}), like);
 }
 
 Terms array_results(const Term& node, Leaves like, std::size_t first) {

@@ -19,6 +19,9 @@ inline auto combining(Op op) {
   return [op](Leaves left, Leaves right) { return Terms{operate(op, {left[0], right[0]})}; };
 }
 
+/// The fold of `length` elements, as a scalar. With a null seed and no element it is zeros.
+Terms reduce_node(const Term& length, PositionFunction element, BinaryFunction op, const Terms* seed);
+
 /// Array results with the types of `like`, from number `first` on.
 Terms array_results(const Term& node, Leaves like, std::size_t first = 0);
 

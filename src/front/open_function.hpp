@@ -1,0 +1,26 @@
+// The functions of elements that are being traced on this thread.
+#pragma once
+
+#include "ir/term.hpp"
+
+namespace accel::detail::untyped {
+
+/// The binder of a function of elements, for as long as its body is being traced.
+class OpenFunction {
+ public:
+  OpenFunction();
+  ~OpenFunction();
+  OpenFunction(const OpenFunction&) = delete;
+  OpenFunction& operator=(const OpenFunction&) = delete;
+
+  [[nodiscard]] const Term& binder() const { return binder_; }
+
+  /// Whether the term depends on an argument of an open function. While one is open, this visits all of the term.
+  static bool any_reaches(const Term& term);
+
+ private:
+  Term binder_ = ir::make_binder();
+  const OpenFunction* outer_;
+};
+
+}  // namespace accel::detail::untyped
