@@ -70,10 +70,9 @@ if(EXISTS /usr/share/i18n/locales/de_DE)
   list(APPEND environment LOCPATH=${locales})
 endif()
 
-function(accel_add_nofib_test name)
-  foreach(shard RANGE 1 ${ACCEL_NOFIB_SHARDS})
-    add_test(NAME nofib.${name}.${shard}
-             COMMAND accel-nofib ${ARGN} --shard ${shard}/${ACCEL_NOFIB_SHARDS} --durations yes)
+function(accel_add_nofib_test name shards)
+  foreach(shard RANGE 1 ${shards})
+    add_test(NAME nofib.${name}.${shard} COMMAND accel-nofib ${ARGN} --shard ${shard}/${shards} --durations yes)
     set_tests_properties(nofib.${name}.${shard} PROPERTIES LABELS ${name} TIMEOUT 1500 ENVIRONMENT "${environment}")
     if(NOT name IN_LIST ACCEL_NOFIB_REQUIRED)
       set_tests_properties(nofib.${name}.${shard} PROPERTIES SKIP_RETURN_CODE 77)
@@ -82,9 +81,14 @@ function(accel_add_nofib_test name)
 endfunction()
 
 foreach(backend IN ITEMS cuda-emulator cuda cpu interpreter)
-  accel_add_nofib_test(${backend} --backend ${backend})
+  accel_add_nofib_test(${backend} ${ACCEL_NOFIB_SHARDS} --backend ${backend})
 endforeach()
-accel_add_nofib_test(unit --unit)
+accel_add_nofib_test(unit ${ACCEL_NOFIB_SHARDS} --unit)
+
+# The emulator shrinks tiles so that small arrays reach every path. The sweeps also run with the tiles that a GPU gets.
+list(APPEND environment ACCEL_SMALL_TILES=0)
+accel_add_nofib_test(cuda-emulator-full-tiles 1 --backend cuda-emulator "*every size,*any shape*,[spectral]")
+
 add_subdirectory(application)
 add_subdirectory(headers)
 add_subdirectory(manual)

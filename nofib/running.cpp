@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "support/nofib.hpp"
+#include "support/process.hpp"
 
 namespace nofib {
 namespace {
@@ -147,6 +148,23 @@ TEST_CASE("backends are found by name", "[running]") {
   for (const auto& name : names) CHECK(Backend::named(name).name() == name);
   expect_error<BackendError>([] { Backend::named("abacus"); }, {"abacus", "interpreter"});
   expect_error<BackendError>([] { Backend::cuda(999); });
+}
+
+TEST_CASE("ACCEL_BACKEND chooses the default backend, and a wrong name is an error", "[running]") {
+  {
+    const ScopedVariable chosen("ACCEL_BACKEND", "interpreter");
+    CHECK(Backend::preferred().name() == "interpreter");
+  }
+  const ScopedVariable wrong("ACCEL_BACKEND", "abacus");
+  expect_error<BackendError>([] { run(iota(3)); }, {"ACCEL_BACKEND", "abacus"});
+}
+
+TEST_CASE("a chain of maps holds only its input and its output", "[running]") {
+  if (ran_in_new_process()) return;
+  constexpr Int bytes = 400'000;
+  const auto x = run(cast<float>(iota(bytes / 4)));
+  CHECK(run(sqrt(x * 4) + reverse(x) - 1).at(9) == 6 + 99'990 - 1);
+  if (backend().name() != "interpreter") CHECK(backend().stats().peak_bytes == Approx(2 * bytes).epsilon(0.2));
 }
 
 TEST_CASE("with replaces all options and leaves the first handle alone", "[running]") {
