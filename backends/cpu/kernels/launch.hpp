@@ -75,7 +75,7 @@ struct FaultReporter {
 
   template <class... Values>
   ACCEL_FN void raise(bool happened, u32 site, Values... values) {
-    if (!happened || finished) return;
+    if (__builtin_expect(!happened, true) || finished) return;
     const i64 list[] = {values..., 0};
     host.report(host, {function, order, site, int(sizeof...(Values)), list});
     finished = true;

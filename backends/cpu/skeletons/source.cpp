@@ -6,6 +6,7 @@
 #include <climits>
 
 #include "codegen/parameters.hpp"
+#include "cpu/skeletons/pieces.hpp"
 
 namespace accel::cpu {
 
@@ -87,7 +88,7 @@ void Source::combine(std::string_view record, const ir::Combiner& combiner) {
   codegen::Names names;
   name_leaves(names, combiner.left, "left.v");
   name_leaves(names, combiner.right, "right.v");
-  const codegen::Code code = codegen::emit(kernel_, combiner.results, names);
+  const codegen::Code code = emit_in_pieces(kernel_, combiner.results, names);
   const Survey found = survey(graph(), combiner.results);
   member(cat(found.cost > most_inlined ? "ACCEL_OUTLINED " : "ACCEL_FN ", record, " combine(const ", record,
              " left, const ", record, " right) const {\n  const Parameters& a = parameters;\n",

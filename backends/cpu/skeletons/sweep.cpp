@@ -1,9 +1,10 @@
-// The fast loop only notes that a fault happened. A slow copy of the code then finds the first, with its values.
+// A vector loop only notes that a fault happened. A slow copy of the code then finds the first, with its values.
 #include "cpu/skeletons/sweep.hpp"
 
 #include "codegen/expression.hpp"
 #include "codegen/schedule.hpp"
 #include "cpu/skeletons/lockstep.hpp"
+#include "cpu/skeletons/pieces.hpp"
 #include "cpu/skeletons/text.hpp"
 
 namespace accel::cpu {
@@ -23,10 +24,20 @@ class SweepWriter {
                  sweep.step.empty() ? Motion::forward : Motion::irregular) {}
 
   [[nodiscard]] std::string write(int function) const {
+    codegen::Names names = given_names();
+    std::string cuts = cut_run(names);
+    const auto lockstep = write_lockstep(kernel_, builder_, sweep_.values, motions_, names);
+    if (lockstep) cuts = cat("end = min(end, begin + ", lockstep->lanes, ");\n", cuts, lockstep->text);
+    const bool vectorises = vectors_pay() && (lockstep || !survey_.has_loop);
+    const bool watches = survey_.has_fault || survey_.has_loop, only_notes = watches && (vectorises || lockstep);
+    const std::string loop = (vectorises ? "ACCEL_INDEPENDENT\n" : "ACCEL_SCALAR\n") + last_loop(names, only_notes);
+
+    const std::string rank = cat(function, ", ", sweep_.order);
     std::string body = "const Parameters a = parameters;\n" + sweep_.setup;
-    if (survey_.has_fault || survey_.has_loop) body += "FaultFlag all{host};\n";
-    body += runs();
-    if (survey_.has_fault) body += fault_search(function);
+    if (watches) body += only_notes ? "FaultFlag all{host};\n" : cat("FaultReporter faults{host, ", rank, "};\n");
+    body += cuts.empty() ? "const i64 begin = 0, end = n;\n" + loop
+                         : braced("for (i64 begin = 0, end = n; begin < n; begin = end, end = n)", cuts + loop);
+    if (only_notes && survey_.has_fault) body += fault_search(rank);
     const std::string out = sweep_.consume.empty() ? cat(", const ", sweep_.record, "::Columns out") : "";
     return braced(cat("ACCEL_OUTLINED void ", sweep_.name, "(", sweep_.parameters, ", i64 n", out, ") const"), body);
   }
@@ -39,22 +50,12 @@ class SweepWriter {
     return names;
   }
 
-  [[nodiscard]] std::string runs() const {
-    codegen::Names names = given_names();
-    std::string cuts = cut_run(names);
-    std::string loops;
-    if (const auto lockstep = write_lockstep(kernel_, builder_, sweep_.values, motions_, names)) {
-      cuts = cat("end = min(end, begin + ", lockstep->lanes, ");\n", cuts);
-      loops = lockstep->text;
-    }
-    const codegen::Code code = codegen::emit(kernel_, sweep_.values, names);
-    std::string body;
-    for (std::size_t k = 0; k < code.values.size(); ++k) body += cat("const auto r", k, " = ", code.values[k], ";\n");
-    body += sweep_.consume.empty() ? cat("out.set(i, {", numbered("r", code.values.size()), "});\n") : sweep_.consume;
-    const std::string loop = hint(survey_.has_loop && loops.empty()) +
-                             lane_loop(code.statements, body, survey_.has_fault || survey_.has_loop);
-    if (cuts.empty()) return "const i64 begin = 0, end = n;\n" + loop;
-    return braced("for (i64 begin = 0, end = n; begin < n; begin = end, end = n)", cuts + loops + loop);
+  [[nodiscard]] std::string last_loop(const codegen::Names& names, bool notes_faults) const {
+    const codegen::Code code = emit_in_pieces(kernel_, sweep_.values, names);
+    std::string stores;
+    for (std::size_t k = 0; k < code.values.size(); ++k) stores += cat("auto r", k, " = ", code.values[k], ";\n");
+    stores += sweep_.consume.empty() ? cat("out.set(i, {", numbered("r", code.values.size()), "});\n") : sweep_.consume;
+    return lane_loop(code.statements, stores, notes_faults);
   }
 
   /// Ends the run where the first index wraps, and names each row and column by its value at the run's start.
@@ -80,16 +81,13 @@ class SweepWriter {
   }
 
   /// Vectors pay for reading element by element only where there is enough other work.
-  [[nodiscard]] std::string hint(bool has_scalar_loop) const {
-    constexpr std::size_t most_nodes = 2000;
+  [[nodiscard]] bool vectors_pay() const {
     constexpr Int work_worth_a_scattered_read = 24;
-    const auto scattered = std::ssize(motions_.scattered_reads());
-    const bool pays = survey_.cost >= scattered * work_worth_a_scattered_read && motions_.nodes().size() <= most_nodes;
-    return pays && !has_scalar_loop && sweep_.consume.empty() ? "ACCEL_INDEPENDENT\n" : "ACCEL_SCALAR\n";
+    return survey_.cost >= std::ssize(motions_.scattered_reads()) * work_worth_a_scattered_read &&
+           motions_.nodes().size() < piece_length && sweep_.consume.empty();
   }
 
-  [[nodiscard]] std::string fault_search(int function) const {
-    const std::string rank = cat(function, ", ", sweep_.order);
+  [[nodiscard]] std::string fault_search(const std::string& rank) const {
     const std::string search =
         cat("const Parameters& a = parameters;\nFaultReporter faults{host, ", rank, "};\n",
             "for (i64 i = 0; i < n && !faults.finished; ++i) {\n",
