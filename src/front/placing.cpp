@@ -84,18 +84,19 @@ ArrayTerm expand(const ArrayTerm& v, Measure count, BinaryFunction get, const Ca
   const auto offset = [&](const Term& k) { return read_flat(offsets, k)[0]; };
   const ArrayTerm shape = shape_with({offset(v.size)});
 
-  // Each element writes its number at its first result, and a running maximum spreads that over the rest.
-  const auto unwritten = [](const Term& /*position*/) { return Terms{integer(0)}; };
-  const auto send = [&](const Term& k) {
+  // Each element that has results marks the first of them, and a running count of the marks finds it again.
+  const auto with_results = [&](const Term& k) {
     const Term first = offset(k);
-    return Terms{below(first, offset(k + 1)) & below(first, shape.size), first, k};
+    return joined({below(first, offset(k + 1)) & below(first, shape.size), first}, read_flat(v, k));
   };
-  const ArrayTerm firsts = permute_node(shape, unwritten, v.size, send, nullptr, call);
-  const ArrayTerm owners =
-      running(Op::max, shape.size, [&](const Term& position) { return read_flat(firsts, position)[0]; }, call);
+  const ArrayTerm sources = filter_node(v.size, with_results, call);
+  const auto mark = [&](const Term& k) { return Terms{boolean(true), read_flat(sources, k)[0]}; };
+  const ArrayTerm firsts = marks(shape.size, sources.size, mark, call);
+  const ArrayTerm counts = running_count(firsts, call);
   const auto element = [&](const Term& position) {
-    const Term owner = read_flat(owners, position)[0];
-    return get(read_flat(v, owner), Terms{position - offset(owner)});
+    // After a fault in the counts, the first mark may be missing.
+    const Terms source = read_flat(sources, binary(Op::max, read_flat(counts, position)[0] - 1, integer(0)));
+    return get(Leaves(source).subspan(1), Terms{position - source[0]});
   };
   return generate_flat(shape, element, call);
 }

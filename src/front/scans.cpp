@@ -19,11 +19,12 @@ class UnseededScan {
   explicit UnseededScan(const Scan& scan) : scan_(scan), lines_(scan.input.extents, scanned_axis(scan)) {
     if (is_segmented(scan.over)) {
       const Segmentation& segments = segments_.emplace(scan.input, scan.over, scan.call);
-      starts_ = segments.marks(lines_.length(), [&](const Term& segment) {
+      const auto start = [&](const Term& segment) {
         const Term first = segments.offset(segment);
         const Term end = segments.offset(segment + 1);
         return Terms{below(first, end), scan.from_right ? end - 1 : first};
-      });
+      };
+      starts_ = marks(lines_.length(), segments.count(), start, scan.call);
     }
     const auto element = [&](const Term& position) {
       return joined({segments_ ? starts_run(position) : boolean(false)}, read_flat(scan.input, position));
@@ -98,11 +99,11 @@ ArrayTerm extended_scan_of_segments(const Scan& scan) {
   const Segmentation segments(scan.input, scan.over, scan.call);
   const Term& length = scan.input.extents.back();
   const Term extent = sum_of_extents(length, segments.count(), scan.call);
-  const ArrayTerm seeds = segments.marks(extent, [&](const Term& segment) {
+  const auto seed_place = [&](const Term& segment) {
     return Terms{boolean(true), segments.offset(scan.from_right ? segment + 1 : segment) + segment};
-  });
-  const ArrayTerm seeds_so_far =
-      running(Op::add, extent, [&](const Term& j) { return to_index(read_flat(seeds, j)[0]); }, scan.call);
+  };
+  const ArrayTerm seeds = marks(extent, segments.count(), seed_place, scan.call);
+  const ArrayTerm seeds_so_far = running_count(seeds, scan.call);
   return scan_with_seeds(scan, extent, [&](const Term& j) {
     const Term is_seed = read_flat(seeds, j)[0];
     const Term source = j - read_flat(seeds_so_far, j)[0];

@@ -62,10 +62,4 @@ ArrayTerm Segmentation::flat_offsets(const ArrayTerm& folded) const {
   return generate_flat(shape_with({sum_of_extents(folded.size, integer(1), call_)}), flat, call_);
 }
 
-ArrayTerm Segmentation::marks(const Term& size, PositionFunction mark) const {
-  const auto unmarked = [](const Term& /*position*/) { return Terms{boolean(false)}; };
-  const auto send = [&](const Term& segment) { return joined(mark(segment), Terms{boolean(true)}); };
-  return permute_node(shape_with({size}), unmarked, count_, send, nullptr, call_);
-}
-
 }  // namespace accel::detail::untyped

@@ -21,8 +21,6 @@ class Segmentation {
   [[nodiscard]] ArrayTerm folded_shape() const;
   /// The offsets of the segments of all rows in the flattened array, and then its size.
   [[nodiscard]] ArrayTerm flat_offsets(const ArrayTerm& folded) const;
-  /// A vector of booleans that are true where `mark(segment)`, which gives whether and where, says.
-  [[nodiscard]] ArrayTerm marks(const Term& size, PositionFunction mark) const;
 
  private:
   ArrayTerm shape_;

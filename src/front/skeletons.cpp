@@ -72,6 +72,10 @@ ArrayTerm running(Op op, const Term& size, FunctionRef<Term(const Term&)> elemen
   return scan_node(shape_with({size}), 0, never_restarting, combining(op), false, call).inclusive;
 }
 
+ArrayTerm running_count(const ArrayTerm& flags, const Call& call) {
+  return running(Op::add, flags.size, [&](const Term& j) { return to_index(read_flat(flags, j)[0]); }, call);
+}
+
 ArrayTerm permute_node(ArrayTerm shape, PositionFunction defaults, const Term& count, PositionFunction send,
                        const BinaryFunction* op, const Call& call) {
   const CallInProgress in_progress(call);
@@ -81,6 +85,12 @@ ArrayTerm permute_node(ArrayTerm shape, PositionFunction defaults, const Term& c
   const Term node = make_term(Op::permute, Type::none, {shape.size, first, count, sends, combiner}, site_of(call));
   shape.leaves = array_results(node, results_of(first));
   return shape;
+}
+
+ArrayTerm marks(const Term& size, const Term& count, PositionFunction mark, const Call& call) {
+  const auto unmarked = [](const Term& /*position*/) { return Terms{boolean(false)}; };
+  const auto send = [&](const Term& k) { return joined(mark(k), Terms{boolean(true)}); };
+  return permute_node(shape_with({size}), unmarked, count, send, nullptr, call);
 }
 
 ArrayTerm filter_node(const Term& size, PositionFunction element, const Call& call) {

@@ -40,10 +40,14 @@ Scanned scan_node(const ArrayTerm& shape, std::size_t axis, PositionFunction ele
                   bool from_right, const Call& call);
 /// The inclusive scan of the vector of one leaf that `element` gives.
 ArrayTerm running(Op op, const Term& size, FunctionRef<Term(const Term&)> element, const Call& call);
+/// How many of a vector of booleans are true, up to and including each.
+ArrayTerm running_count(const ArrayTerm& flags, const Call& call);
 
 /// `send` gives whether an element is sent, its position among the defaults, then its leaves. A null `op` overwrites.
 ArrayTerm permute_node(ArrayTerm shape, PositionFunction defaults, const Term& count, PositionFunction send,
                        const BinaryFunction* op, const Call& call);
+/// The vector of `size` booleans that are true where one of `count` marks falls. `mark` gives whether, then where.
+ArrayTerm marks(const Term& size, const Term& count, PositionFunction mark, const Call& call);
 /// `element` gives whether to keep it, then the leaves.
 ArrayTerm filter_node(const Term& size, PositionFunction element, const Call& call);
 

@@ -64,12 +64,16 @@ ArrayTerms fold_by_key(const ArrayTerm& keys, const ArrayTerm& v, BinaryFunction
 }
 
 Term search_sorted(const ArrayTerm& v, Leaves wanted) {
+  const auto is_below = [&](const Term& position) { return precedes(read_flat(v, position), wanted, NaNs::last); };
+  // The state is a start and a length. The length shrinks alike for every element, so threads and lanes stay in step.
   const auto halve = [&](Leaves range) {
-    const Term middle = range[0] + binary(Op::shift_right, range[1] - range[0], integer(1));
-    return select(precedes(read_flat(v, middle), wanted, NaNs::last), Terms{middle + 1, range[1]},
-                  Terms{range[0], middle});
+    const Term half = binary(Op::shift_right, range[1], integer(1));
+    const Term middle = range[0] + half;
+    return Terms{either(is_below(middle), middle, range[0]), range[1] - half};
   };
-  return while_loop(Terms{integer(0), v.size}, [](Leaves range) { return below(range[0], range[1]); }, halve)[0];
+  const Term start =
+      while_loop(Terms{integer(0), v.size}, [](Leaves range) { return below(integer(1), range[1]); }, halve)[0];
+  return either(is_positive(v.size), start + to_index(is_below(start)), integer(0));
 }
 
 }  // namespace accel::detail::untyped
