@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
   line.option("--options", count, 1, 2'000'000'000, "How many to price");
   line.option("--rate", rate, -1, 1, "The yearly interest rate");
   line.option("--volatility", volatility, 1e-6, 10, "The yearly volatility");
+  line.when_checking("--options", count, 50'000);
 
   return line.run(argc, argv, [&](const Settings& settings) {
     const Vector<Option> options =

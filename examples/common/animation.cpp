@@ -14,9 +14,6 @@
 namespace examples {
 namespace {
 
-/// The interpreter repeats every checked step, and is slow.
-constexpr int checked_steps = 5;
-
 Image coloured(const Frame& frame, const Palette& palette) {
   const std::vector<std::uint8_t> shades = frame.to_vector();
   std::vector<Pixel> pixels(shades.size());
@@ -82,8 +79,8 @@ Animation::Animation(const std::string& name, const std::string& description, in
       name_(name),
       steps_(steps),
       every_(every) {
-  option("--steps", steps_, 0, 1'000'000'000,
-         "How many to take; with --check the default is " + std::to_string(checked_steps));
+  option("--steps", steps_, 0, 1'000'000'000, "How many to take");
+  when_checking("--steps", steps_, 5);
   option("--every", every_, 1, 1'000'000'000, "The steps from one frame of the GIF to the next");
   flag("--window", live_, "Watch in a window, and write no file");
 }
@@ -97,9 +94,8 @@ void Animation::play(const Settings& settings, const Simulation& simulation) con
     if (!GifWriter::available() && !given("--output")) {
       std::fputs("This build has no giflib (libgif-dev), so it writes only the last frame.\n", stderr);
     }
-    const int steps = settings.backend.options().check && !given("--steps") ? checked_steps : steps_;
-    record(settings.output, simulation, steps, every_);
-    std::printf("Wrote %s (%d steps) on %s.\n", settings.output.c_str(), steps, backend.c_str());
+    record(settings.output, simulation, steps_, every_);
+    std::printf("Wrote %s (%d steps) on %s.\n", settings.output.c_str(), steps_, backend.c_str());
   }
   if (settings.benchmark) {
     benchmark("One step", simulation.step);

@@ -54,6 +54,14 @@ void CommandLine::option(const std::string& name, std::string& value, const std:
   if (!choices.empty()) added->check(CLI::IsMember(choices));
 }
 
+void CommandLine::when_checking(const std::string& name, int& value, int smaller) {
+  CLI::Option* option = app_->get_option(name);
+  option->description(option->get_description() + "; with --check the default is " + std::to_string(smaller));
+  shrinkers_.emplace_back([option, &value, smaller] {
+    if (option->count() == 0) value = smaller;
+  });
+}
+
 bool CommandLine::given(const std::string& name) const { return app_->count(name) > 0; }
 
 int CommandLine::run(int argc, char** argv, const std::function<void(const Settings&)>& example) {
@@ -63,6 +71,9 @@ int CommandLine::run(int argc, char** argv, const std::function<void(const Setti
   };
   try {
     app_->parse(argc, argv);
+    if (check_) {
+      for (const auto& shrink : shrinkers_) shrink();
+    }
     const auto backend = backend_.empty() ? accel::Backend::preferred() : accel::Backend::named(backend_);
     example({backend.with({.check = check_}), output_, benchmark_});
     if (check_ && backend.name() != "interpreter") std::cout << "The check against the interpreter passed.\n";

@@ -31,7 +31,11 @@ class CommandLine {
   void option(const std::string& name, int& value, int low, int high, const std::string& help);
   void option(const std::string& name, double& value, double low, double high, const std::string& help);
   /// With no choices, any text will do.
-  void option(const std::string& name, std::string& value, const std::vector<std::string>& choices, const std::string& help);
+  void option(const std::string& name, std::string& value, const std::vector<std::string>& choices,
+              const std::string& help);
+
+  /// Gives an option a smaller default under --check, as the interpreter is slow.
+  void when_checking(const std::string& name, int& value, int smaller);
 
   /// Whether the user gave this option.
   [[nodiscard]] bool given(const std::string& name) const;
@@ -41,6 +45,7 @@ class CommandLine {
 
  private:
   std::unique_ptr<CLI::App> app_;
+  std::vector<std::function<void()>> shrinkers_;
   std::string backend_;
   std::string output_;
   bool check_ = false;

@@ -38,15 +38,18 @@ int main(int argc, char** argv) {
   double damping = 0.85;
   int most_rounds = 1000;
   int top = 10;
+  int pages = 200'000;
 
   CommandLine line("pagerank", "Ranks the pages of a graph. --output saves all ranks as a .npy file.", "");
   line.option("graph", input, {}, "A Matrix Market file, with links from rows to columns; a random graph by default");
   line.option("--damping", damping, 0, 1, "The odds of following a link");
   line.option("--rounds", most_rounds, 1, 1'000'000'000, "The most to run");
   line.option("--top", top, 0, 1'000'000'000, "How many pages to list");
+  line.option("--pages", pages, 1, 1 << 27, "Of the random graph");
+  line.when_checking("--pages", pages, 5000);
 
   return line.run(argc, argv, [&](const Settings& settings) {
-    const Graph graph = line.given("graph") ? load_graph(input) : random_graph(settings.backend, 50'000);
+    const Graph graph = line.given("graph") ? load_graph(input) : random_graph(settings.backend, pages);
     const auto rank = make_ranker(settings.backend, graph);
     if (settings.benchmark) benchmark("All rounds", [&] { rank(damping, most_rounds); });
     const auto [ranks, rounds] = rank(damping, most_rounds);
