@@ -9,7 +9,6 @@ namespace {
 
 using namespace accel;
 
-
 void transpose_matrix(Bench& b, Int rows, Int columns) {
   b.measure([](auto x) { return transpose(x); }, filled<float>(b, Shape{rows, columns}));
 }
@@ -45,7 +44,8 @@ void reverse_odd(Bench& b) {
 }
 
 void concat_odd(Bench& b) {
-  b.measure([](auto x, auto y) { return concat(x, y); }, square_of<float>(b, b.side() - 1), square_of<float>(b, b.side() - 1));
+  b.measure([](auto x, auto y) { return concat(x, y); }, square_of<float>(b, b.side() - 1),
+            square_of<float>(b, b.side() - 1));
 }
 
 void pad_mirrored(Bench& b) {
@@ -53,7 +53,8 @@ void pad_mirrored(Bench& b) {
 }
 
 void add_row_odd(Bench& b) {
-  b.measure([](auto x) { return x + replicate(pick(x, 0, Axis{0}), x.extent(0), Axis{0}); }, square_of<float>(b, b.side() - 1));
+  b.measure([](auto x) { return x + replicate(pick(x, 0, Axis{0}), x.extent(0), Axis{0}); },
+            square_of<float>(b, b.side() - 1));
 }
 
 void gather_rows(Bench& b) {

@@ -9,7 +9,6 @@ namespace {
 
 using namespace accel;
 
-
 template <class T, int fewer>
 void five_points_of(Bench& b) {
   const auto five = [](auto at) { return at(0, 0) + at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1); };
@@ -34,12 +33,14 @@ void stencil_narrow(Bench& b) {
 
 void stencil_colours(Bench& b) {
   const auto five = [](auto at) { return at(0, 0, 0) + at(-1, 0, 0) + at(1, 0, 0) + at(0, -1, 0) + at(0, 1, 0); };
-  b.measure([&](auto x) { return stencil(x, boundary::clamp, five); }, filled<float>(b, Shape{b.side() / 2, b.side() / 2, 3}));
+  b.measure([&](auto x) { return stencil(x, boundary::clamp, five); },
+            filled<float>(b, Shape{b.side() / 2, b.side() / 2, 3}));
 }
 
 void stencil_gradient(Bench& b) {
   const auto slopes = [](auto at) { return std::tuple{at(1, 0) - at(-1, 0), at(0, 1) - at(0, -1)}; };
-  b.measure([&](auto x) { return unzip(stencil(cast<float>(x), boundary::constant(0), slopes)); }, square_of<std::uint8_t>(b, b.side()));
+  b.measure([&](auto x) { return unzip(stencil(cast<float>(x), boundary::constant(0), slopes)); },
+            square_of<std::uint8_t>(b, b.side()));
 }
 
 /// Sums the neighbours that differ from the cell on at most `axes` axes.
@@ -88,6 +89,21 @@ void jacobi(Bench& b) {
   b.measure(solve, square_of<float>(b, b.side() / 2), square_of<float>(b, b.side() / 2));
 }
 
+void gray_scott(Bench& b) {
+  const auto react = [](auto u, auto v) {
+    const auto spread = [](auto at) { return at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1) - 4 * at(0, 0); };
+    const auto rate = u(0, 0) * v(0, 0) * v(0, 0);
+    return std::tuple{u(0, 0) + 0.16 * spread(u) - rate + 0.04 * (1 - u(0, 0)),
+                      0.9 * v(0, 0) + 0.08 * spread(v) + rate};
+  };
+  const auto step = [&](auto, auto state) {
+    return unzip(stencil(get<0>(state), boundary::wrap, get<1>(state), boundary::wrap, react));
+  };
+  const auto start = grid(b, b.side() / 2, b.side() / 2);
+  b.measure([&](auto u, auto v) { return for_loop(heat_rounds, std::tuple{u, v}, step); }, start,
+            run(b.backend(), start / 4));
+}
+
 void game_of_life(Bench& b) {
   const auto rule = [](auto at) {
     const auto around = at(-1, -1) + at(-1, 0) + at(-1, 1) + at(0, -1) + at(0, 1) + at(1, -1) + at(1, 0) + at(1, 1);
@@ -118,6 +134,7 @@ Workloads stencil_variant_workloads() {
       {"heat_odd", heat_of<float, 1>, "heat_large"},
       {"heat_1d", heat_1d, "heat_large"},
       {"jacobi", jacobi, "heat_large"},
+      {"gray_scott", gray_scott, "heat_large"},
       {"game_of_life", game_of_life, "heat_large"},
   };
 }

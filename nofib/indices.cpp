@@ -6,13 +6,15 @@ namespace {
 
 /// An array whose elements spell their own indices in decimal.
 const Array<int, 3>& spelled() {
-  static const auto a = array_of(Shape{2, 3, 4}, tabulate(24, [](Int k) { return int(k / 12 * 100 + k / 4 % 3 * 10 + k % 4); }));
+  static const auto a =
+      array_of(Shape{2, 3, 4}, tabulate(24, [](Int k) { return int(k / 12 * 100 + k / 4 % 3 * 10 + k % 4); }));
   return a;
 }
 
 template <class A, class F>
 void expect_spelling(const A& array, const Shape<3>& shape, F spell, const Where& where = Where::current()) {
-  const auto wanted = tabulate(shape.size(), [&](Int k) { return int(spell(k / shape[2] / shape[1], k / shape[2] % shape[1], k % shape[2])); });
+  const auto wanted = tabulate(
+      shape.size(), [&](Int k) { return int(spell(k / shape[2] / shape[1], k / shape[2] % shape[1], k % shape[2])); });
   expect_array(array, shape, wanted, where);
 }
 
@@ -22,10 +24,12 @@ TEST_CASE("generate hands out row-major indices at ranks 0 to 5", "[prelude][gen
   expect_values<Int>(iota(4), {0, 1, 2, 3});
   const auto flat = [](auto a, auto b, auto c, auto d, auto e) { return (((a * 3 + b) * 1 + c) * 7 + d) * 5 + e; };
   expect_array(generate(Shape{2, 3, 1, 7, 5}, flat), Shape{2, 3, 1, 7, 5}, tabulate(210, [](Int k) { return k; }));
-  const auto grid = compile([](auto h, auto w) { return generate(std::tuple{h, w}, [](auto i, auto j) { return i * 100000 + j; }); });
+  const auto grid =
+      compile([](auto h, auto w) { return generate(std::tuple{h, w}, [](auto i, auto j) { return i * 100000 + j; }); });
   for (const auto& shape : matrix_shapes()) {
     CAPTURE(shape[0], shape[1]);
-    expect_array(grid(shape[0], int(shape[1])), shape, tabulate(shape.size(), [&](Int k) { return k / shape[1] * 100000 + k % shape[1]; }));
+    expect_array(grid(shape[0], int(shape[1])), shape,
+                 tabulate(shape.size(), [&](Int k) { return k / shape[1] * 100000 + k % shape[1]; }));
   }
 }
 
@@ -38,7 +42,8 @@ TEST_CASE("generate with a loop for each element reaches every cell of a matrix"
   constexpr std::array powers{1, 3, 9, 27, 81};
   for (const auto& shape : {Shape{2, 70}, Shape{16, 256}, Shape{19, 333}}) {
     const auto cell = [&](Int i, Int j) { return (i * 1000 + j) * powers.at((i + j) % 5); };
-    expect_array(counted(shape[0], shape[1]), shape, tabulate(shape.size(), [&](Int k) { return cell(k / shape[1], k % shape[1]); }));
+    expect_array(counted(shape[0], shape[1]), shape,
+                 tabulate(shape.size(), [&](Int k) { return cell(k / shape[1], k % shape[1]); }));
   }
 }
 
@@ -67,10 +72,13 @@ TEST_CASE("transpose of a matrix of any shape, alone and between maps", "[prelud
 
 TEST_CASE("transpose of any two axes", "[prelude][backpermute]") {
   expect_spelling(transpose(spelled()), Shape{2, 4, 3}, [](Int i, Int j, Int k) { return 100 * i + 10 * k + j; });
-  expect_spelling(transpose(spelled(), Axis{0}, Axis{-1}), Shape{4, 3, 2}, [](Int i, Int j, Int k) { return 100 * k + 10 * j + i; });
-  expect_spelling(transpose(spelled(), Axis{1}, Axis{0}), Shape{3, 2, 4}, [](Int i, Int j, Int k) { return 100 * j + 10 * i + k; });
+  expect_spelling(transpose(spelled(), Axis{0}, Axis{-1}), Shape{4, 3, 2},
+                  [](Int i, Int j, Int k) { return 100 * k + 10 * j + i; });
+  expect_spelling(transpose(spelled(), Axis{1}, Axis{0}), Shape{3, 2, 4},
+                  [](Int i, Int j, Int k) { return 100 * j + 10 * i + k; });
   const auto values = random_elements<int>(3 * 70 * 45);
-  expect_spelling(transpose(array_of(Shape{3, 70, 45}, values)), Shape{3, 45, 70}, [&](Int i, Int j, Int k) { return values[(i * 70 + k) * 45 + j]; });
+  expect_spelling(transpose(array_of(Shape{3, 70, 45}, values)), Shape{3, 45, 70},
+                  [&](Int i, Int j, Int k) { return values[(i * 70 + k) * 45 + j]; });
 }
 
 TEST_CASE("reverse, take, drop, slice, roll and concat along an inner axis", "[prelude][backpermute]") {
@@ -78,14 +86,18 @@ TEST_CASE("reverse, take, drop, slice, roll and concat along an inner axis", "[p
   expect_spelling(reverse(a, Axis{1}), Shape{2, 3, 4}, [](Int i, Int j, Int k) { return 100 * i + 10 * (2 - j) + k; });
   expect_spelling(take(a, 2, Axis{1}), Shape{2, 2, 4}, [](Int i, Int j, Int k) { return 100 * i + 10 * j + k; });
   expect_spelling(drop(a, 1, Axis{0}), Shape{1, 3, 4}, [](Int, Int j, Int k) { return 100 + 10 * j + k; });
-  expect_spelling(slice(a, 0, 3, 2, Axis{-2}), Shape{2, 2, 4}, [](Int i, Int j, Int k) { return 100 * i + 20 * j + k; });
-  expect_spelling(roll(a, 1, Axis{1}), Shape{2, 3, 4}, [](Int i, Int j, Int k) { return 100 * i + 10 * ((j + 2) % 3) + k; });
-  expect_spelling(concat(a, take(a, 1, Axis{1}), Axis{1}), Shape{2, 4, 4}, [](Int i, Int j, Int k) { return 100 * i + 10 * (j % 3) + k; });
+  expect_spelling(slice(a, 0, 3, 2, Axis{-2}), Shape{2, 2, 4},
+                  [](Int i, Int j, Int k) { return 100 * i + 20 * j + k; });
+  expect_spelling(roll(a, 1, Axis{1}), Shape{2, 3, 4},
+                  [](Int i, Int j, Int k) { return 100 * i + 10 * ((j + 2) % 3) + k; });
+  expect_spelling(concat(a, take(a, 1, Axis{1}), Axis{1}), Shape{2, 4, 4},
+                  [](Int i, Int j, Int k) { return 100 * i + 10 * (j % 3) + k; });
   expect_error<ShapeError>([&] { run(concat(a, take(a, 1), Axis{1})); }, {"concat"});
 }
 
 TEST_CASE("take, drop and roll by any count, at any alignment", "[prelude][backpermute]") {
-  const auto cut = compile([](auto a, auto k) { return std::tuple{take(a, k), drop(a, k), concat(drop(a, k), take(a, k))}; });
+  const auto cut =
+      compile([](auto a, auto k) { return std::tuple{take(a, k), drop(a, k), concat(drop(a, k), take(a, k))}; });
   const auto rolled = compile([](auto a, auto k) { return roll(a, k); });
   for (const Int n : {0, 1, 1030}) {
     const auto values = random_elements<int16_t>(n);
@@ -113,7 +125,9 @@ TEST_CASE("slice by every start, stop and step", "[prelude][backpermute]") {
         if (start < 0 || start > stop || stop > 5) {
           expect_error<IndexError>([&] { sliced(a, start, stop, step); }, {"slice"});
         } else {
-          expect_values(sliced(a, start, stop, step), host_compact(a.to_vector(), [&](Int i) { return i >= start && i < stop && (i - start) % step == 0; }));
+          expect_values(sliced(a, start, stop, step), host_compact(a.to_vector(), [&](Int i) {
+                          return i >= start && i < stop && (i - start) % step == 0;
+                        }));
         }
       }
     }
@@ -123,8 +137,10 @@ TEST_CASE("slice by every start, stop and step", "[prelude][backpermute]") {
 
 TEST_CASE("replicate adds an axis and pick drops one", "[prelude][backpermute]") {
   const auto& a = spelled();
-  expect_spelling(replicate(pick(a, 1, Axis{0}), 2, Axis{-1}), Shape{3, 4, 2}, [](Int i, Int j, Int) { return 100 + 10 * i + j; });
-  expect_spelling(replicate(pick(a, 2, Axis{1}), 5, Axis{1}), Shape{2, 5, 4}, [](Int i, Int, Int k) { return 100 * i + 20 + k; });
+  expect_spelling(replicate(pick(a, 1, Axis{0}), 2, Axis{-1}), Shape{3, 4, 2},
+                  [](Int i, Int j, Int) { return 100 + 10 * i + j; });
+  expect_spelling(replicate(pick(a, 2, Axis{1}), 5, Axis{1}), Shape{2, 5, 4},
+                  [](Int i, Int, Int k) { return 100 * i + 20 + k; });
   expect_spelling(replicate(pick(a, 3, Axis{-1}), 0, Axis{0}), Shape{0, 2, 3}, [](Int, Int, Int) { return 0; });
   expect_values<int>(replicate(pick(Vector<int>{4, 6}, 1, Axis{0}), 3, Axis{0}), {6, 6, 6});
   expect_error<IndexError>([&] { run(pick(a, 3, Axis{1})); }, {"pick"});
@@ -147,7 +163,8 @@ TEST_CASE("broadcast_to follows NumPy", "[prelude][backpermute]") {
 TEST_CASE("reshape keeps row-major order through other index operations", "[prelude][backpermute]") {
   const auto& a = spelled();
   expect_array(flatten(a), Shape{24}, a.to_vector());
-  expect_spelling(reshape(transpose(reshape(a, Shape{6, 4})), Shape{4, 2, 3}), Shape{4, 2, 3}, [](Int i, Int j, Int k) { return 100 * j + 10 * k + i; });
+  expect_spelling(reshape(transpose(reshape(a, Shape{6, 4})), Shape{4, 2, 3}), Shape{4, 2, 3},
+                  [](Int i, Int j, Int k) { return 100 * j + 10 * k + i; });
   expect_array<int>(reshape(Scalar<int>(3), Shape{1, 1}), Shape{1, 1}, {3});
   expect_array<int>(reshape(take(a, 0), Shape{0, 9}), Shape{0, 9}, {});
   expect_error<ShapeError>([&] { run(reshape(a, Shape{5, 5})); }, {"reshape", "5"});
@@ -175,7 +192,8 @@ TEST_CASE("gather at every size", "[prelude][backpermute]") {
   }
 }
 
-TEST_CASE("gather takes the shape of its indices, which may be of any integer type or tuples", "[prelude][backpermute]") {
+TEST_CASE("gather takes the shape of its indices, which may be of any integer type or tuples",
+          "[prelude][backpermute]") {
   expect_array<Int>(gather(iota(256), Matrix<uint8_t>(Shape{2, 1}, {255, 128})), Shape{2, 1}, {255, 128});
   expect_values<int>(gather(spelled(), Vector<std::tuple<int, Int, int8_t>>{{1, 2, 3}, {0, 1, 0}}), {123, 10});
   expect_values<int>(backpermute(spelled(), 2, [](auto i) { return std::tuple{i, 2, 3 - i}; }), {23, 122});

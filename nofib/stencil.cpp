@@ -189,6 +189,33 @@ TEMPLATE_TEST_CASE("a loop of stencils sees its other arrays and its index", "[p
   expect_values(result, values);
 }
 
+TEST_CASE("a loop of stencils carries several grids, in their places or swapped", "[prelude][stencil][loops]") {
+  const bool swapped = GENERATE(false, true);
+  const Shape shape{61, 200};
+  auto us = random_elements<uint32_t>(shape.size());
+  auto vs = random_elements<uint32_t>(shape.size(), 7);
+  const auto mix = [](auto u, auto v) { return std::tuple{u(1, 0) * 3 + v(0, -1), v(-1, 0) ^ u(0, 1)}; };
+  const auto [u, v] = run(for_loop(11, std::tuple{array_of(shape, us), array_of(shape, vs)}, [&](auto, auto state) {
+    const auto [next_u, next_v] = unzip(stencil(get<0>(state), boundary::wrap, get<1>(state), boundary::mirror, mix));
+    return swapped ? std::tuple{next_v, next_u} : std::tuple{next_u, next_v};
+  }));
+  for (int round = 0; round < 11; ++round) {
+    const auto next = tabulate(shape.size(), [&](Int flat) {
+      const auto near = [&](const auto& values, Edge edge) {
+        return [&values, &shape, edge, flat](Int y, Int x) {
+          return host_read(values, shape, edge, Index<2>{flat / shape[1] + y, flat % shape[1] + x});
+        };
+      };
+      return mix(near(us, Edge::wrap), near(vs, Edge::mirror));
+    });
+    us = mapped(next, [](auto cell) { return std::get<0>(cell); });
+    vs = mapped(next, [](auto cell) { return std::get<1>(cell); });
+    if (swapped) us.swap(vs);
+  }
+  expect_values(u, us);
+  expect_values(v, vs);
+}
+
 TEST_CASE("pad and read see what a stencil sees", "[prelude][stencil]") {
   const Edge edge = each_edge();
   CAPTURE(edge);

@@ -103,7 +103,8 @@ class Generator {
   /// To compile ahead, this is also called with null buffers and a Launcher that queues nothing and gives null memory.
   virtual void launch(Launcher& launcher, const runtime::Launch& launch) const = 0;
   /// As Routine::most_rounds.
-  [[nodiscard]] virtual Int most_rounds(std::span<const ir::Bits> /*scalars*/, std::size_t /*fed_input*/) const {
+  [[nodiscard]] virtual Int most_rounds(std::span<const ir::Bits> /*scalars*/,
+                                        std::span<const std::size_t> /*fed_inputs*/) const {
     return 1;
   }
 };

@@ -18,8 +18,9 @@ class GpuRoutine final : public runtime::Routine {
 
   [[nodiscard]] std::string source() const override { return source_of(generator_->general_variant()); }
   void warm_up(std::span<const ir::Bits> scalars) const override;
-  [[nodiscard]] Int most_rounds(std::span<const ir::Bits> scalars, std::size_t fed_input) const override {
-    return generator_->most_rounds(scalars, fed_input);
+  [[nodiscard]] Int most_rounds(std::span<const ir::Bits> scalars,
+                                std::span<const std::size_t> fed_inputs) const override {
+    return generator_->most_rounds(scalars, fed_inputs);
   }
   void launch(const runtime::Launch& launch, const FaultSink& sink, const runtime::Allocator& scratch) const;
 

@@ -37,10 +37,10 @@ struct Launch {
   std::span<const ir::Bits> scalars;
   std::span<void* const> inputs;  ///< Each aligned at least to its element.
   std::span<void* const> outputs;
-  /// More than 1 only as `Routine::most_rounds` allows: the kernel runs this often, each time with its last output in
-  /// place of input `fed_input`, which is left as it is.
+  /// More than 1 only as `Routine::most_rounds` allows: the kernel runs this often, each time with its last output k in
+  /// place of input `fed_inputs[k]`, which is left as it is.
   Int rounds = 1;
-  std::size_t fed_input = 0;
+  std::span<const std::size_t> fed_inputs;
 };
 
 struct FftCall {
@@ -68,8 +68,9 @@ class Routine {
   [[nodiscard]] virtual std::string source() const = 0;
   /// Compiles the variant that these scalars need, given aligned buffers; lets several kernels compile at once.
   virtual void warm_up(std::span<const ir::Bits> scalars) const = 0;
-  /// For a stencil with one output and no fault that is the whole body of a loop: how many rounds one launch may take.
-  [[nodiscard]] virtual Int most_rounds(std::span<const ir::Bits> /*scalars*/, std::size_t /*fed_input*/) const {
+  /// For a stencil with no fault that is the whole body of a loop: how many rounds one launch may take.
+  [[nodiscard]] virtual Int most_rounds(std::span<const ir::Bits> /*scalars*/,
+                                        std::span<const std::size_t> /*fed_inputs*/) const {
     return 1;
   }
 };

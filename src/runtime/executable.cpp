@@ -18,32 +18,36 @@ std::optional<StencilLoop> find_stencil_loop(const passes::Plan& plan, const pas
   if (!loop.test.steps.empty() || loop.body.steps.size() != 1 || loop.parameters.empty()) return std::nullopt;
   const passes::Step& step = loop.body.steps[0];
   const auto* launch = std::get_if<passes::LaunchStep>(&step.action);
-  if (launch == nullptr || launch->outputs.size() != 1 || !launch->sites.empty() ||
+  if (launch == nullptr || !launch->sites.empty() ||
       !std::holds_alternative<ir::StencilKernel>(plan.kernels[launch->kernel]->skeleton)) {
     return std::nullopt;
   }
 
   const Id binder = graph[loop.parameters[0]].operands[0];
   const auto varies = [&](Id id) { return graph.depends_on(id, binder); };
-  const auto fed = std::find_if(launch->inputs.begin(), launch->inputs.end(), varies);
-  if (fed == launch->inputs.end() || graph[*fed].op != ir::Op::parameter ||
-      loop.body.results[graph[*fed].imm] != launch->outputs[0].array) {
-    return std::nullopt;
+  StencilLoop found{launch, {}};
+  Ids fixed = launch->inputs;
+  Ids rest = loop.body.results;
+  Ids grids;
+  for (const passes::KernelOutput& output : launch->outputs) {
+    const auto fed = std::ranges::find_if(launch->inputs, [&](Id id) {
+      return varies(id) && graph[id].op == ir::Op::parameter && loop.body.results[graph[id].imm] == output.array;
+    });
+    if (fed == launch->inputs.end() || std::erase(rest, output.array) != 1) return std::nullopt;
+    found.fed_inputs.push_back(static_cast<std::size_t>(fed - launch->inputs.begin()));
+    std::erase(fixed, *fed);
+    passes::append(grids, Ids{*fed, output.array});
   }
-  Ids fixed(fed + 1, launch->inputs.end());
   passes::append(fixed, launch->scalars);
   passes::append(fixed, step.checks);
   fixed.push_back(launch->work);
   if (std::any_of(fixed.begin(), fixed.end(), varies)) return std::nullopt;
 
-  // The host runs the rest of the state ahead, so that must not look at the grid.
-  Ids rest = loop.body.results;
-  rest.erase(rest.begin() + static_cast<std::ptrdiff_t>(graph[*fed].imm));
+  // The host runs the rest of the state ahead, so that must not look at the grids.
   rest.push_back(loop.test.results[0]);
-  for (const Id array : passes::host_dependencies(graph, rest)) {
-    if (array == *fed || array == launch->outputs[0].array) return std::nullopt;
-  }
-  return StencilLoop{launch, static_cast<std::size_t>(fed - launch->inputs.begin())};
+  const Ids needed = passes::host_dependencies(graph, rest);
+  if (std::ranges::find_first_of(needed, grids) != needed.end()) return std::nullopt;
+  return found;
 }
 
 using WarmUps = std::map<std::size_t, std::vector<ir::Bits>>;

@@ -13,7 +13,7 @@ namespace accel::runtime {
 /// A loop whose body is one stencil that feeds itself, and whose test needs no data.
 struct StencilLoop {
   const passes::LaunchStep* launch = nullptr;
-  std::size_t fed_input = 0;
+  std::vector<std::size_t> fed_inputs;
 };
 
 class Executable {

@@ -88,7 +88,7 @@ void Executor::evaluate_scalars(const passes::LaunchStep& step) {
   for (std::size_t k = 0; k < scalars_.size(); ++k) scalars_[k] = values_.get(step.scalars[k]);
 }
 
-void Executor::launch(const passes::LaunchStep& step, Int rounds, std::size_t fed_input) {
+void Executor::launch(const passes::LaunchStep& step, Int rounds, std::span<const std::size_t> fed_inputs) {
   const bool has_work = values_.integer(step.work) != 0;
   const std::size_t inputs = step.inputs.size();
   addresses_.resize(inputs + step.outputs.size());
@@ -106,7 +106,7 @@ void Executor::launch(const passes::LaunchStep& step, Int rounds, std::size_t fe
     const Routine& routine = executable_.routine(step);
     if (is_watched_) routine.warm_up(scalars_);
     queue(ir::skeleton_name(*executable_.plan().kernels[step.kernel]), [&] {
-      run_->launch(routine, {step.tag, scalars_, all.first(inputs), all.subspan(inputs), rounds, fed_input});
+      run_->launch(routine, {step.tag, scalars_, all.first(inputs), all.subspan(inputs), rounds, fed_inputs});
     });
   } else if (std::holds_alternative<ir::FilterKernel>(executable_.plan().kernels[step.kernel]->skeleton)) {
     const Int survivors = 0;

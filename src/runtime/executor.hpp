@@ -44,12 +44,12 @@ class Executor {
   };
 
   void take_steps(const passes::Block& block);
-  void take(const passes::LaunchStep& step) { launch(step, 1, 0); }
+  void take(const passes::LaunchStep& step) { launch(step, 1, {}); }
   void take(const passes::LibraryStep& step);
   void take(const passes::LoopStep& step);
   void take(const passes::BranchStep& step);
 
-  void launch(const passes::LaunchStep& step, Int rounds, std::size_t fed_input);
+  void launch(const passes::LaunchStep& step, Int rounds, std::span<const std::size_t> fed_inputs);
   /// Whether the output was given its donor's memory, contents and all.
   bool provide(const passes::KernelOutput& output);
   /// Queues the work of the present step, in sight of any profiler.

@@ -44,22 +44,21 @@ void Executor::take_rounds(const passes::LoopStep& loop, const StencilLoop& sten
   Int most = 1;
   if (values_.integer(step.work) != 0) {
     evaluate_scalars(step);
-    most = executable_.routine(step).most_rounds(scalars_, stencil.fed_input);
+    most = executable_.routine(step).most_rounds(scalars_, stencil.fed_inputs);
   }
 
-  // The rest of the state runs ahead, while the grid stays as it is.
-  const ir::Id grid = step.inputs[stencil.fed_input];
-  const std::size_t position = graph_[grid].imm;
+  // The rest of the state runs ahead, while the grids stay as they are.
+  const auto grid = [&](std::size_t k) -> Slot& { return state[graph_[step.inputs[stencil.fed_inputs[k]]].imm].array; };
   Int rounds = 0;
   do {
     gather(loop.body.results, state);
-    state[position].array = slot(grid);
+    for (std::size_t k = 0; k < step.outputs.size(); ++k) grid(k) = slot(step.inputs[stencil.fed_inputs[k]]);
     enter_round(loop, state);
   } while (++rounds < most && values_.get(loop.test.results[0]) != 0);
 
   step_ = loop.body.steps.data();
-  launch(step, rounds, stencil.fed_input);
-  state[position].array = slot(step.outputs[0].array);
+  launch(step, rounds, stencil.fed_inputs);
+  for (std::size_t k = 0; k < step.outputs.size(); ++k) grid(k) = slot(step.outputs[k].array);
 }
 
 void Executor::enter_round(const passes::LoopStep& loop, const std::vector<Value>& state) {

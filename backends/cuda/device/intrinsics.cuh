@@ -41,12 +41,6 @@ ACCEL_DEVICE u32 opaque(u32 word) {
   return word;
 }
 
-/// Keeps the compiler from moving the work that gives `value` into a loop that uses it.
-ACCEL_DEVICE int computed_once(int value) {
-  asm volatile("" : "+r"(value));
-  return value;
-}
-
 ACCEL_DEVICE int thread_index() { return threadIdx.x; }
 ACCEL_DEVICE int block_threads() { return blockDim.x; }
 ACCEL_DEVICE i64 block_index() { return blockIdx.x; }

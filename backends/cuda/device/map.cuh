@@ -46,7 +46,8 @@ ACCEL_DEVICE void map_transposed(const Parameters& a, Faults& faults, i64 rows, 
   const auto column_at = [&](u32 u) { return first / tile_rows + u * (threads * width / tile_rows); };
   Vector<typename Down::Reads> loaded[depth];
   ACCEL_UNROLL for (u32 u = 0; u < depth; ++u) {
-    loaded[u] = load_whole<typename Down::Reads>(a, left + lesser(column_at(u), breadth - 1), top + lesser(row, height - width));
+    loaded[u] = load_whole<typename Down::Reads>(a, left + lesser(column_at(u), breadth - 1),
+                                                 top + lesser(row, height - width));
   }
   ACCEL_UNROLL for (u32 u = 0; u < depth; ++u) {
     ACCEL_UNROLL for (u32 lane = 0; lane < width; ++lane) {

@@ -151,8 +151,9 @@ ACCEL_DEVICE void for_each_element(const Parameters& a, Faults& faults, i64 size
   }
 }
 
-/// Few bins: each has `copies` slots, a power of two, and with 32 no two lanes of a warp meet. The slots come in whole warps;
-/// the last warp of them takes the elements that are not sent, which is cheaper than a branch around each update.
+/// Few bins: each has `copies` slots, a power of two, and with 32 no two lanes of a warp meet. The slots come in whole
+/// warps; the last warp of them takes the elements that are not sent, which is cheaper than a branch around each
+/// update.
 template <class Body, class Combine, int threads, int depth, class Updater, class ValueOf>
 ACCEL_DEVICE void permute_private(const Parameters& a, Faults& faults, i64 size, const Updater& updater,
                                   ValueOf value_of, int copies) {

@@ -34,9 +34,9 @@ struct Strips {
   i64 row_length, top, bottom, left, right, across, rows;
 };
 
-template <class Strip, class Interior, class Index, class Patch, class Windows, class T>
-ACCEL_DEVICE void rounds_on_strip(const Parameters& a, Faults& faults, const T* input, const Strips& strips,
-                                  u32 number) {
+template <class Strip, class Interior, class Index, class Inputs, class Outputs, class Patch, class Windows>
+ACCEL_DEVICE void rounds_on_strip(const Parameters& a, Faults& faults, const Strips& strips, u32 number) {
+  using T = typename Interior::Result;
   using Round = Lines<T, Patch::width, Strip::reach_y, Strip::reach_x>;
   using Row = Pack<T, Patch::width>;
   constexpr int width = Patch::width, useful = warp_size * width - 2 * Strip::halo;
@@ -52,15 +52,22 @@ ACCEL_DEVICE void rounds_on_strip(const Parameters& a, Faults& faults, const T* 
   const i64 stride = strips.row_length;
   i64 position = (top - lag) * stride + column;
 
+  const auto load_row = [&](i64 at) {
+    Row row;
+    Inputs::each(a, [&](const auto* input, auto leaf) {
+      const auto pack = load_pack<width, Patch::access>(input + at);
+      ACCEL_UNROLL for (int x = 0; x < width; ++x) row.lanes[x].*leaf = pack.lanes[x];
+    });
+    return row;
+  };
   Row coming[batch];
-  ACCEL_UNROLL for (int k = 0; k < batch; ++k) coming[k] =
-      load_pack<width, Patch::access>(input + position + k * stride);
+  ACCEL_UNROLL for (int k = 0; k < batch; ++k) coming[k] = load_row(position + k * stride);
   Round rounds[Strip::rounds] = {};
   // Within a batch every line moves out, so that shifting them takes no instructions.
   ACCEL_NO_UNROLL for (int first = -lag; first < rows + lag; first += batch) {
     ACCEL_UNROLL for (int k = 0; k < batch; ++k) {
       Row row = coming[k];
-      coming[k] = load_pack<width, Patch::access>(input + position + batch * stride);
+      coming[k] = load_row(position + batch * stride);
       Windows windows;
       windows.each(a, [&](auto&, const auto* other) { prefetch_l2(other + position + batch * stride); });
       ACCEL_UNROLL for (int round = 0; round < Strip::rounds; ++round) {
@@ -71,10 +78,10 @@ ACCEL_DEVICE void rounds_on_strip(const Parameters& a, Faults& faults, const T* 
         });
         ACCEL_UNROLL for (int x = 0; x < width; ++x) {
           const Index index{top + first + k - behind, column + x};
-          row.lanes[x] = Interior::at(a, faults, index, Strip::taps(rounds[round], x), windows.taps(0, 0, x)).v0;
+          row.lanes[x] = Interior::at(a, faults, index, Strip::taps(rounds[round], x), windows.taps(0, 0, x));
         }
       }
-      if (stores && u32(first + k - lag) < u32(rows)) store_pack<Patch::access>(a.out0 + position - lag * stride, row);
+      if (stores && u32(first + k - lag) < u32(rows)) store_vector<Outputs>(a, position - lag * stride, row.lanes);
       position += stride;
     }
   }

@@ -4,8 +4,9 @@
 // Each cell is computed by the whole stencil, boundary included, at its real index. Wherever that sends a read, the
 // tile has a copy of that cell nearby.
 //
-// A Tile has: threads; cells, for each thread; taps, the reads of the grid; and on each axis side(axis)
-// and reach(axis), the farthest that a read goes around the torus. Locate gives the index of each tap.
+// A Tile has: threads; cells, for each thread; taps, the places that a cell reads; leaves(at), what it reads of the
+// cells there; and on each axis side(axis) and reach(axis), the farthest that a read goes around the torus. Locate
+// gives the index of each tap.
 #pragma once
 
 #include "boxes.cuh"
@@ -23,9 +24,13 @@ ACCEL_DEVICE u32 around(int i, int n) {
 
 /// The grid, whose extents are below 2^30, is cut into cores, and the block takes one of those outside the box `cores`.
 /// The dynamic shared memory holds two tiles.
-template <class Tile, class Locate, class Cell, class Index, class Taps, class T, int rank>
-ACCEL_DEVICE void rounds_on_tile(const Parameters& a, Faults& faults, const T* input, const i64 (&extent)[rank],
+template <class Tile, class Locate, class Cell, class Index, class Inputs, class Outputs, int rank>
+ACCEL_DEVICE void rounds_on_tile(const Parameters& a, Faults& faults, const i64 (&extent)[rank],
                                  const i64 (&core)[rank], const Box<rank>& cores, int rounds) {
+  using T = typename Cell::Result;
+  struct alignas(lesser<int>(sizeof(T) & -sizeof(T), 16)) Slot {
+    T cell;
+  };
   constexpr int cells = Tile::cells, taps = Tile::taps, threads = Tile::threads;
   i64 which[rank];
   cores.find_outside(block_index(), which);
@@ -53,10 +58,11 @@ ACCEL_DEVICE void rounds_on_tile(const Parameters& a, Faults& faults, const T* i
       last_round[c] = lesser(last_round[c], rounds - too_far);
       index[c][axis] = around(corner + along, int(extent[axis]));
     }
-    if (last_round[c] >= 0) values[c] = load_read_only(input + position_of(index[c]));
+    if (last_round[c] < 0) continue;
+    Inputs::each(a, [&](const auto* input, auto leaf) { values[c].*leaf = input[position_of(index[c])]; });
   }
 
-  int places[cells][taps];  // In bytes.
+  int places[cells][taps];  // In bytes, and opaque so that they are not worked out again in each round.
   ACCEL_UNROLL for (int c = 0; c < cells; ++c) {
     const auto targets = same_bits<Several<i64, taps * rank>>(Locate::at(a, faults, same_bits<Index>(index[c])));
     ACCEL_UNROLL for (int tap = 0; tap < taps; ++tap) {
@@ -66,24 +72,25 @@ ACCEL_DEVICE void rounds_on_tile(const Parameters& a, Faults& faults, const T* i
         const int straight = int(targets.at[tap * rank + axis]) - int(index[c][axis]);
         offset = offset * Tile::side(axis) + straight + (straight > reach ? -turn : straight < -reach ? turn : 0);
       }
-      places[c][tap] = computed_once((thread_index() + c * threads + offset) * int(sizeof(T)));
+      places[c][tap] = opaque((thread_index() + c * threads + offset) * int(sizeof(T)));
     }
   }
 
   ACCEL_NO_UNROLL for (int round = 1; round <= rounds; ++round) {
     u8* const tile = dynamic_shared() + (round & 1) * (threads * cells * int(sizeof(T)));
     ACCEL_UNROLL for (int c = 0; c < cells; ++c) {
-      if (round - 1 <= last_round[c]) reinterpret_cast<T*>(tile)[thread_index() + c * threads] = values[c];
+      if (round - 1 <= last_round[c]) reinterpret_cast<Slot*>(tile)[thread_index() + c * threads] = {values[c]};
     }
     sync_block();
     ACCEL_UNROLL for (int c = 0; c < cells; ++c) {
       if (round > last_round[c]) continue;
-      Several<T, taps> read;
-      ACCEL_UNROLL for (int tap = 0; tap < taps; ++tap) read.at[tap] = *reinterpret_cast<T*>(tile + places[c][tap]);
-      values[c] = Cell::at(a, faults, same_bits<Index>(index[c]), same_bits<Taps>(read)).v0;
+      T read[taps];
+      ACCEL_UNROLL for (int tap = 0; tap < taps; ++tap) read[tap] =
+          reinterpret_cast<Slot*>(tile + places[c][tap])->cell;
+      values[c] = Cell::at(a, faults, same_bits<Index>(index[c]), Tile::leaves(read));
     }
   }
   ACCEL_UNROLL for (int c = 0; c < cells; ++c) {
-    if (last_round[c] == rounds) a.out0[position_of(index[c])] = values[c];
+    if (last_round[c] == rounds) store_element<Outputs>(a, position_of(index[c]), values[c]);
   }
 }

@@ -67,8 +67,6 @@ inline u8* dynamic_shared() { return accel_machine->dynamic_shared; }
 
 inline u32 opaque(u32 word) { return word; }
 
-inline int computed_once(int value) { return value; }
-
 inline int thread_index() { return accel_machine->thread; }
 inline int block_threads() { return accel_machine->threads; }
 inline i64 block_index() { return accel_machine->block[0]; }

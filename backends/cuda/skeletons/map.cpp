@@ -25,7 +25,7 @@ class MapGenerator final : public Generator {
         aligned_(aligned_map_lanes(*kernel_, map)),
         transposition_(Transposition::find(*kernel_, map, limits)),
         row_length_(has_loop(kernel_->graph, map.values) ? row_length_of(kernel_->graph, map) : ir::no_id),
- threads_(limits.small_tiles ? 64 : TUNE(MAP_THREADS, 256)) {}
+        threads_(limits.small_tiles ? 64 : TUNE(MAP_THREADS, 256)) {}
 
   [[nodiscard]] Variant general_variant() const override { return nothing_aligned; }
 
@@ -37,11 +37,13 @@ class MapGenerator final : public Generator {
     source.record("Values", map_->values);
     source.reads("Reads", lanes, TUNE(MAP_LOAD, 0) != 0 ? Reuse::unlikely : Reuse::likely);
     source.lane_function("Body", "Values", map_->values, lanes, "Reads");
-    source.outputs("Outputs", "Values", map_->values.size(), variant != nothing_aligned, TUNE(MAP_STORE, 0) != 0 ? Reuse::unlikely : Reuse::likely);
+    source.outputs("Outputs", "Values", map_->values.size(), variant != nothing_aligned,
+                   TUNE(MAP_STORE, 0) != 0 ? Reuse::unlikely : Reuse::likely);
     source.size("size_of_map", map_->size.actual);
     const std::string call = cat("<Body, Outputs, ", threads_);
     if (variant == in_bands) {
-      source.entry("map", threads_, 0, "i64 columns", cat("map_bands", call, ", ", band_rows, ">(a, faults, size_of_map(a), columns);"));
+      source.entry("map", threads_, 0, "i64 columns",
+                   cat("map_bands", call, ", ", band_rows, ">(a, faults, size_of_map(a), columns);"));
     } else {
       source.entry("map", threads_, 0, "", cat("map_vectors", call, ">(a, faults, size_of_map(a));"));
     }
@@ -55,7 +57,8 @@ class MapGenerator final : public Generator {
       return;
     }
     const Int size = value_at(kernel_->graph, map_->size.bound, launch);
-    if (const Int columns = row_length_ == ir::no_id ? 0 : value_at(kernel_->graph, row_length_, launch); columns >= threads_) {
+    if (const Int columns = row_length_ == ir::no_id ? 0 : value_at(kernel_->graph, row_length_, launch);
+        columns >= threads_) {
       const Int bands = divide_up(divide_up(size, columns), band_rows);
       if (bands >= fewest_bands && bands <= most_bands) {
         const Grid grid{divide_up(columns, threads_ / band_rows), threads_, 0, static_cast<int>(bands)};

@@ -25,7 +25,8 @@ int elements_in_flight(const ir::Graph& graph, const ir::PermuteKernel& permute)
   const bool plain = !permute.combiner || !permute.combiner->primitives.empty();
   const ir::Ids roots = element_of(permute);
   const Int four_vectors = 4 * std::max(4, natural_width(graph, roots, permute.index));
-  return affordable_copies(graph, roots, plain ? power_of_two_below(four_vectors / std::ssize(permute.values), TUNE(ITEMS, 32)) : 1, 512);
+  return affordable_copies(
+      graph, roots, plain ? power_of_two_below(four_vectors / std::ssize(permute.values), TUNE(ITEMS, 32)) : 1, 512);
 }
 
 class PermuteGenerator final : public Generator {
@@ -70,8 +71,8 @@ class PermuteGenerator final : public Generator {
     } else if ((variant & few_bins) != 0) {
       body += cat("permute_private<Body, Combine, ", shape, "updater, value_of, int(share));");
     } else {
-      body +=
-          cat("permute_cached<Body, Combine, ", shape, "updater, value_of, int(share), ", updater_->slot_bytes(), ", ", TUNE(COPIES, 1), ");");
+      body += cat("permute_cached<Body, Combine, ", shape, "updater, value_of, int(share), ", updater_->slot_bytes(),
+                  ", ", TUNE(COPIES, 1), ");");
     }
     source.entry("permute", threads_, items_ > 1 ? 2 : 1, "i64 slots, i64 share, u32* locks", body);
     return std::move(source).text();

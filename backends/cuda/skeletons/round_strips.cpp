@@ -21,9 +21,11 @@ const Int most_strip_rounds = TUNE(ROUNDS, 8), registers_for_lines = TUNE(REGS, 
 constexpr Int operations_for_each_load = 256;
 const Int tallest_strip = TUNE(TALL, 512);
 
-std::vector<Tap> other_taps(const ir::Graph& graph, const ir::StencilKernel& stencil, std::size_t fed) {
-  std::vector<Tap> taps = find_taps(graph, stencil, codegen::unconditional_reads(graph, stencil.interior));
-  std::erase_if(taps, [&](const Tap& tap) { return tap.input == fed; });
+std::vector<Tap> other_taps(const RoundState& state) {
+  const ir::Graph& graph = state.kernel->graph;
+  std::vector<Tap> taps =
+      find_taps(graph, *state.stencil, codegen::unconditional_reads(graph, state.stencil->interior));
+  std::erase_if(taps, [&](const Tap& tap) { return state.leaf_of_input(tap.input) < state.fed.size(); });
   return taps;
 }
 
@@ -39,21 +41,19 @@ bool steers(const ir::Graph& graph, std::span<const Id> roots, const ir::Ids& re
 
 }  // namespace
 
-RoundStrips::RoundStrips(const ir::Kernel& kernel, const ir::StencilKernel& stencil, std::size_t fed,
-                         const Limits& limits)
-    : kernel_(&kernel),
-      stencil_(&stencil),
-      fed_(fed),
+RoundStrips::RoundStrips(const RoundState& state, const Limits& limits)
+    : state_(state),
       limits_(limits),
-      others_(kernel, other_taps(kernel.graph, stencil, fed)),
-      width_(std::min(4, natural_width(kernel.graph, stencil.interior, stencil.indices.back(), kernel.outputs))) {}
+      others_(*state.kernel, other_taps(state)),
+      width_(std::min(4, natural_width(state.kernel->graph, state.stencil->interior, state.stencil->indices.back(),
+                                       state.kernel->outputs))) {}
 
-std::optional<RoundStrips> RoundStrips::find(const ir::Kernel& kernel, const ir::StencilKernel& stencil,
-                                             std::size_t fed, const Limits& limits, Int most_rounds) {
-  const ir::Graph& graph = kernel.graph;
+std::optional<RoundStrips> RoundStrips::find(const RoundState& state, const Limits& limits, Int most_rounds) {
+  const ir::Graph& graph = state.kernel->graph;
+  const ir::StencilKernel& stencil = *state.stencil;
   if (stencil.extents.size() != 2) return std::nullopt;
-  RoundStrips strips(kernel, stencil, fed, limits);
-  const ir::Ids reads = reads_of_input(graph, stencil.interior, fed);
+  RoundStrips strips(state, limits);
+  const ir::Ids reads = state.reads(stencil.interior);
   strips.taps_ = find_taps(graph, stencil, reads);
   ir::Ids given = reads;
   for (const Id read : strips.others_.reads()) given.push_back(read);
@@ -68,7 +68,7 @@ std::optional<RoundStrips> RoundStrips::find(const ir::Kernel& kernel, const ir:
     strips.reach_x_ = std::max(strips.reach_x_, std::abs(tap.offset[2]));
   }
   const Int registers = Int{std::max(1, 2 * strips.reach_y_)} * (strips.width_ + 2 * strips.reach_x_) *
-                        divide_up(static_cast<Int>(size_of(kernel.outputs[0])), 4);
+                        std::max<Int>(divide_up(state.bytes(), 4), std::ssize(state.fed));
   strips.rounds_ =
       std::min({most_rounds, most_strip_rounds, registers_for_lines / registers, operations_for_each_load / operations,
                 Int{4} * strips.width_ / std::max(1, strips.reach_x_)});
@@ -82,8 +82,10 @@ bool RoundStrips::claim(std::span<const Int> extents, std::span<const Int> core,
   // The first rounds' rows run ahead of the last's and behind what is loaded, and a batch overshoots.
   const Int lag = rounds_ * reach_y_;
   const Int batch = std::max(3, 2 * reach_y_ + 1);
-  const std::array<Int, 2> before{2 * lag + stencil_->before[0], halo() + round_up(stencil_->before[1], width_)};
-  const std::array<Int, 2> after{lag + 2 * batch + stencil_->after[0], halo() + round_up(stencil_->after[1], width_)};
+  const std::array<Int, 2> before{2 * lag + state_.stencil->before[0],
+                                  halo() + round_up(state_.stencil->before[1], width_)};
+  const std::array<Int, 2> after{lag + 2 * batch + state_.stencil->after[0],
+                                 halo() + round_up(state_.stencil->after[1], width_)};
   Box claimed = cores;
   for (std::size_t axis = 0; axis < 2; ++axis) {
     claimed.begin[axis] = divide_up(before.at(axis), core[axis]);
@@ -98,32 +100,37 @@ bool RoundStrips::claim(std::span<const Int> extents, std::span<const Int> core,
 }
 
 bool RoundStrips::is_aligned(const runtime::Launch& launch, Int row_length) const {
-  return row_length % width_ == 0 && outputs_aligned(*kernel_, launch, width_) &&
-         input_aligned(*kernel_, launch, fed_, width_) && others_.are_aligned(launch, width_);
+  return row_length % width_ == 0 && outputs_aligned(*state_.kernel, launch, width_) &&
+         std::ranges::all_of(state_.fed,
+                             [&](std::size_t input) { return input_aligned(*state_.kernel, launch, input, width_); }) &&
+         others_.are_aligned(launch, width_);
 }
 
 std::string RoundStrips::source(bool aligned) const {
   const ir::Ids reads = reads_of(taps_);
-  Source source(*kernel_, round_strips_text);
-  source.record("Index", stencil_->indices);
-  source.record("Values", stencil_->interior);
+  Source source(*state_.kernel, round_strips_text);
+  state_.describe(source, aligned);
   source.record("Fed", reads);
   others_.describe(source, {1, 1, width_}, 0, aligned);
-  source.function("Interior", "Values", stencil_->interior,
-                  {{"index", stencil_->indices, "Index"}, {"fed", reads, "Fed"}, {"taps", others_.reads(), "Taps"}});
+  source.function(
+      "Interior", "Values", state_.stencil->interior,
+      {{"index", state_.stencil->indices, "Index"}, {"fed", reads, "Fed"}, {"taps", others_.reads(), "Taps"}});
   source.append(cat("struct Strip {\nstatic constexpr int rounds = ", rounds_, ", reach_y = ", reach_y_,
                     ", reach_x = ", reach_x_, ", halo = ", halo(),
                     ";\ntemplate <class L>\nstatic ACCEL_DEVICE Fed taps(const L& lines, int x) {\nreturn {\n"));
-  for (const Tap& tap : taps_) source.append(cat("lines.at(", tap.offset[1], ", x + ", tap.offset[2], "),\n"));
+  for (const Tap& tap : taps_) {
+    source.append(
+        cat("lines.at(", tap.offset[1], ", x + ", tap.offset[2], ").v", state_.leaf_of_input(tap.input), ",\n"));
+  }
   source.append("};\n}\n};\n");
-  source.entry("stencil_strips", strip_threads, TUNE(STRIP_BLOCKS, 3),
-               "i64 row_length, i64 top, i64 bottom, i64 left, i64 right, i64 across, i64 rows",
-               cat("const Strips strips{row_length, top, bottom, left, right, across, rows};\n"
-                   "const u32 number = u32(block_index()) * ",
-                   strip_threads / warp_size,
-                   " + shuffle(warp_index(), 0);\n"
-                   "rounds_on_strip<Strip, Interior, Index, Patch, Windows>(a, faults, a.in",
-                   fed_, ", strips, number);"));
+  source.entry(
+      "stencil_strips", strip_threads, TUNE(STRIP_BLOCKS, 3),
+      "i64 row_length, i64 top, i64 bottom, i64 left, i64 right, i64 across, i64 rows",
+      cat("const Strips strips{row_length, top, bottom, left, right, across, rows};\n"
+          "const u32 number = u32(block_index()) * ",
+          strip_threads / warp_size,
+          " + shuffle(warp_index(), 0);\n"
+          "rounds_on_strip<Strip, Interior, Index, Inputs, Outputs, Patch, Windows>(a, faults, strips, number);"));
   return std::move(source).text();
 }
 

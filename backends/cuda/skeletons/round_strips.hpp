@@ -5,6 +5,7 @@
 
 #include "cuda/generator.hpp"
 #include "cuda/skeletons/box.hpp"
+#include "cuda/skeletons/round_state.hpp"
 #include "cuda/skeletons/windows.hpp"
 
 namespace accel::cuda {
@@ -13,8 +14,7 @@ class RoundStrips {
  public:
   /// Nothing unless the grid is a matrix, dummy values can do no harm, and the stencil is cheap enough for memory to be
   /// what it waits for.
-  static std::optional<RoundStrips> find(const ir::Kernel& kernel, const ir::StencilKernel& stencil, std::size_t fed,
-                                         const Limits& limits, Int most_rounds);
+  static std::optional<RoundStrips> find(const RoundState& state, const Limits& limits, Int most_rounds);
 
   /// A launch takes exactly this many.
   [[nodiscard]] Int rounds() const { return rounds_; }
@@ -27,14 +27,12 @@ class RoundStrips {
   void launch(Launcher& launcher, Variant variant, Int row_length, std::span<const Int> core, const Box& cores) const;
 
  private:
-  RoundStrips(const ir::Kernel& kernel, const ir::StencilKernel& stencil, std::size_t fed, const Limits& limits);
+  RoundStrips(const RoundState& state, const Limits& limits);
 
   [[nodiscard]] Int halo() const;
   [[nodiscard]] Int useful_columns() const;
 
-  const ir::Kernel* kernel_;
-  const ir::StencilKernel* stencil_;
-  std::size_t fed_;
+  RoundState state_;
   Limits limits_;
   std::vector<Tap> taps_;
   Windows others_;

@@ -18,6 +18,7 @@ constexpr std::string_view round_tiles_text =
 
 /// A thread keeps the place of each tap of each of its cells in a register.
 constexpr Int most_places = 36;
+constexpr Int widest_cell = 32;
 constexpr Int farthest_reach = 64, most_tile_rounds = 64;
 /// Each axis takes five of a launch's words.
 constexpr std::size_t highest_tile_rank = 5;
@@ -49,15 +50,12 @@ std::string axis_table(std::string_view name, std::span<const Int> values) {
 
 }  // namespace
 
-std::optional<RoundTiles> RoundTiles::find(const ir::Kernel& kernel, const ir::StencilKernel& stencil, std::size_t fed,
-                                           const Limits& limits) {
+std::optional<RoundTiles> RoundTiles::find(const RoundState& state, const Limits& limits) {
   RoundTiles tiles;
-  tiles.kernel_ = &kernel;
-  tiles.stencil_ = &stencil;
-  tiles.fed_ = fed;
+  tiles.state_ = state;
   tiles.limits_ = limits;
-  tiles.reads_ = reads_of_input(kernel.graph, stencil.values, fed);
-  if (tiles.reads_.empty() || std::ssize(tiles.reads_) > most_places || stencil.extents.size() > highest_tile_rank ||
+  tiles.reads_ = state.reads(state.stencil->values);
+  if (tiles.reads_.empty() || state.stencil->extents.size() > highest_tile_rank || state.bytes() > widest_cell ||
       !tiles.find_reaches()) {
     return std::nullopt;
   }
@@ -66,14 +64,18 @@ std::optional<RoundTiles> RoundTiles::find(const ir::Kernel& kernel, const ir::S
 }
 
 bool RoundTiles::find_reaches() {
-  const ir::Graph& graph = kernel_->graph;
-  reaches_.resize(stencil_->extents.size());
+  const ir::Graph& graph = state_.kernel->graph;
+  reaches_.resize(state_.stencil->extents.size());
   for (const Id read : reads_) {
-    const std::optional<ir::Ids> coordinates = coordinates_of(graph, *stencil_, graph[read].operands[1]);
-    if (!coordinates) return false;
+    const Id position = graph[read].operands[1];
+    if (std::ranges::find(positions_, position) != positions_.end()) continue;
+    positions_.push_back(position);
+    const std::optional<ir::Ids> coordinates = coordinates_of(graph, *state_.stencil, position);
+    if (!coordinates || std::ssize(positions_) > most_places) return false;
     for (std::size_t axis = 0; axis < reaches_.size(); ++axis) {
       const Id coordinate = (*coordinates)[axis];
-      const auto distance = distance_around(graph, coordinate, stencil_->indices[axis], stencil_->extents[axis]);
+      const auto distance =
+          distance_around(graph, coordinate, state_.stencil->indices[axis], state_.stencil->extents[axis]);
       if (!distance) return false;
       reaches_[axis] = std::max(reaches_[axis], *distance);
       coordinates_.push_back(coordinate);
@@ -84,9 +86,10 @@ bool RoundTiles::find_reaches() {
 
 void RoundTiles::shape_tile() {
   threads_ = limits_.small_tiles ? 256 : 1024;
-  const auto room = static_cast<Int>(limits_.shared_per_block / (2 * size_of(kernel_->outputs[0]) * threads_));
-  const int most_cells = power_of_two_below(std::min(room, most_places / std::ssize(reads_)), 4);
-  cells_ = affordable_copies(kernel_->graph, stencil_->values, most_cells, 2048);
+  const Int room = static_cast<Int>(limits_.shared_per_block) / (2 * state_.bytes() * threads_);
+  const Int registers = std::ssize(positions_) + divide_up(state_.bytes(), 4) - 1;
+  const int most_cells = power_of_two_below(std::min(room, most_places / registers), 4);
+  cells_ = affordable_copies(state_.kernel->graph, state_.stencil->values, most_cells, 2048);
 
   // The axes with a halo take turns to double, from the innermost.
   sides_.assign(reaches_.size(), 1);
@@ -101,7 +104,8 @@ void RoundTiles::shape_tile() {
   for (std::size_t axis = 0; axis < sides_.size(); ++axis) {
     if (reaches_[axis] > 0) most_rounds_ = std::min(most_rounds_, sides_[axis] * TUNE(HALO, 4) / 16 / reaches_[axis]);
   }
-  cycles_of_warp_ = std::max<Int>(std::ssize(reads_) + 1, count_operations(kernel_->graph, stencil_->values) / 8);
+  cycles_of_warp_ = std::max<Int>((std::ssize(positions_) + 1) * divide_up(state_.bytes(), 4),
+                                  count_operations(state_.kernel->graph, state_.stencil->values) / 8);
 }
 
 std::vector<Int> RoundTiles::core(std::span<const Int> extents, Int rounds) const {
@@ -131,22 +135,26 @@ Int RoundTiles::cycles(std::span<const Int> extents, Int rounds) const {
 
 std::string RoundTiles::source() const {
   const std::size_t rank = sides_.size();
-  Source source(*kernel_, round_tiles_text);
-  source.record("Index", stencil_->indices);
-  source.record("Values", stencil_->values);
+  Source source(*state_.kernel, round_tiles_text);
+  state_.describe(source, false);
   source.record("Taps", reads_);
   source.record("Targets", coordinates_);
-  const Argument index{"index", stencil_->indices, "Index"};
+  const Argument index{"index", state_.stencil->indices, "Index"};
   source.function("Locate", "Targets", coordinates_, {index});
-  source.function("Cell", "Values", stencil_->values, {index, {"taps", reads_, "Taps"}});
-  source.append(cat("struct Tile {\nstatic constexpr int threads = ", threads_, ", cells = ", cells_, ", taps = ",
-                    reads_.size(), ";\n", axis_table("side", sides_), axis_table("reach", reaches_), "};\n"));
+  source.function("Cell", "Values", state_.stencil->values, {index, {"taps", reads_, "Taps"}});
+  source.append(cat("struct Tile {\nstatic constexpr int threads = ", threads_, ", cells = ", cells_,
+                    ", taps = ", positions_.size(), ";\n", axis_table("side", sides_), axis_table("reach", reaches_),
+                    "static ACCEL_DEVICE Taps leaves(const Values* at) {\nreturn {\n"));
+  for (const Id read : reads_) {
+    const auto tap = std::ranges::find(positions_, state_.kernel->graph[read].operands[1]) - positions_.begin();
+    source.append(cat("at[", tap, "].v", state_.leaf_of_read(read), ",\n"));
+  }
+  source.append("};\n}\n};\n");
   std::string extras = "i64 rounds";
   std::string body = cat("const i64 grid[] = ", per_axis(extras, "grid", rank), ";\n");
   body += cat("const i64 core[] = ", per_axis(extras, "core", rank), ";\n");
   body += Box::declare(extras, rank);
-  body +=
-      cat("rounds_on_tile<Tile, Locate, Cell, Index, Taps>(a, faults, a.in", fed_, ", grid, core, box, int(rounds));");
+  body += "rounds_on_tile<Tile, Locate, Cell, Index, Inputs, Outputs>(a, faults, grid, core, box, int(rounds));";
   source.entry("stencil_tiles", threads_, 1, extras, body);
   return std::move(source).text();
 }
@@ -156,7 +164,7 @@ void RoundTiles::launch(Launcher& launcher, Variant variant, std::span<const Int
   std::vector<std::uint64_t> words{static_cast<std::uint64_t>(rounds)};
   for (const auto list : {extents, core}) words.insert(words.end(), list.begin(), list.end());
   cores.append_to(words);
-  const std::size_t shared = 2 * size_of(kernel_->outputs[0]) * threads_ * cells_;
+  const auto shared = static_cast<std::size_t>(2 * state_.bytes() * threads_ * cells_);
   launcher.launch_words(launcher.function(variant, "stencil_tiles"), {cores.count_outside(), threads_, shared}, words);
 }
 

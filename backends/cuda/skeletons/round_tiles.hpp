@@ -5,6 +5,7 @@
 
 #include "cuda/generator.hpp"
 #include "cuda/skeletons/box.hpp"
+#include "cuda/skeletons/round_state.hpp"
 
 namespace accel::cuda {
 
@@ -12,9 +13,8 @@ class RoundTiles {
  public:
   static constexpr Int longest_axis = (Int{1} << 30) - 1;
 
-  /// Nothing unless each read of input `fed` stays near its cell, and there are few.
-  static std::optional<RoundTiles> find(const ir::Kernel& kernel, const ir::StencilKernel& stencil, std::size_t fed,
-                                        const Limits& limits);
+  /// Nothing unless each read of the state stays near its cell, and there are few.
+  static std::optional<RoundTiles> find(const RoundState& state, const Limits& limits);
 
   /// The most that a tile has room for.
   [[nodiscard]] Int most_rounds() const { return most_rounds_; }
@@ -34,11 +34,10 @@ class RoundTiles {
   bool find_reaches();
   void shape_tile();
 
-  const ir::Kernel* kernel_ = nullptr;
-  const ir::StencilKernel* stencil_ = nullptr;
-  std::size_t fed_ = 0;
+  RoundState state_;
   Limits limits_;
-  ir::Ids reads_, coordinates_;
+  ir::Ids reads_;
+  ir::Ids positions_, coordinates_;  ///< The places that the reads go to, and the indices of each in turn.
   std::vector<Int> reaches_, sides_;
   int threads_ = 0, cells_ = 0;
   Int most_rounds_ = 0, cycles_of_warp_ = 0;

@@ -14,13 +14,12 @@ constexpr Int bytes_each_cycle = 14;
 
 }  // namespace
 
-Rounds::Rounds(const ir::Kernel& kernel, const ir::StencilKernel& stencil, std::size_t fed, const Limits& limits,
-               Variant first)
-    : limits_(limits),
-      element_bytes_(static_cast<Int>(size_of(kernel.outputs[0]))),
+Rounds::Rounds(const RoundState& state, const Limits& limits, Variant first)
+    : state_(state),
+      limits_(limits),
       first_(first),
-      tiles_(RoundTiles::find(kernel, stencil, fed, limits)),
-      strips_(tiles_ ? RoundStrips::find(kernel, stencil, fed, limits, tiles_->most_rounds()) : std::nullopt) {}
+      tiles_(RoundTiles::find(state, limits)),
+      strips_(tiles_ ? RoundStrips::find(state, limits, tiles_->most_rounds()) : std::nullopt) {}
 
 Int Rounds::most(std::span<const Int> extents) const {
   if (!tiles_ || std::ranges::max(extents) > RoundTiles::longest_axis) return 1;
@@ -34,7 +33,7 @@ Int Rounds::most(std::span<const Int> extents) const {
 
   const Int cells = std::accumulate(extents.begin(), extents.end(), Int{1}, std::multiplies());
   Int best = 1;
-  Int fewest_cycles = cycles_of_launch + cells / limits_.multiprocessors * 2 * element_bytes_ / bytes_each_cycle;
+  Int fewest_cycles = cycles_of_launch + cells / limits_.multiprocessors * 2 * state_.bytes() / bytes_each_cycle;
   for (Int rounds = tiles_->most_rounds(); rounds > 1; rounds /= 2) {
     const Int cycles = (cycles_of_launch + tiles_->cycles(extents, rounds)) / rounds;
     if (cycles >= fewest_cycles) continue;

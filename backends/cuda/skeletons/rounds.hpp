@@ -12,10 +12,10 @@ class Rounds {
   /// How many variants it has.
   static constexpr Variant variants = 3;
 
-  /// Each round reads the one before as input `fed`. Its variants start at `first`.
-  Rounds(const ir::Kernel& kernel, const ir::StencilKernel& stencil, std::size_t fed, const Limits& limits,
-         Variant first);
+  /// Its variants start at `first`.
+  Rounds(const RoundState& state, const Limits& limits, Variant first);
 
+  [[nodiscard]] const std::vector<std::size_t>& fed() const { return state_.fed; }
   /// 1 where single rounds are faster.
   [[nodiscard]] Int most(std::span<const Int> extents) const;
   [[nodiscard]] std::string source(Variant variant) const;
@@ -24,8 +24,8 @@ class Rounds {
  private:
   static constexpr Variant tiled = 0, unaligned_strips = 1, aligned_strips = 2;
 
+  RoundState state_;
   Limits limits_;
-  Int element_bytes_;
   Variant first_;
   std::optional<RoundTiles> tiles_;
   std::optional<RoundStrips> strips_;

@@ -1,5 +1,5 @@
 // Generates and launches the stencil kernel of device/stencil.cuh.
-#include <map>
+#include <deque>
 #include <mutex>
 
 #include "cuda/skeletons/rounds.hpp"
@@ -32,7 +32,10 @@ class StencilGenerator final : public Generator {
   [[nodiscard]] Variant general_variant() const override { return unaligned; }
 
   [[nodiscard]] std::string source(Variant variant) const override {
-    if (variant >= first_of_rounds) return rounds((variant - first_of_rounds) / Rounds::variants).source(variant);
+    if (variant >= first_of_rounds) {
+      const std::lock_guard lock(finding_rounds_);
+      return rounds_.at((variant - first_of_rounds) / Rounds::variants).source(variant);
+    }
     Source source(*kernel_, stencil_text);
     const Argument index{"index", stencil_->indices, "Index"};
     source.record("Index", stencil_->indices);
@@ -55,14 +58,15 @@ class StencilGenerator final : public Generator {
     return std::move(source).text();
   }
 
-  [[nodiscard]] Int most_rounds(std::span<const ir::Bits> scalars, std::size_t fed_input) const override {
-    return rounds(fed_input).most(extents_at({.scalars = scalars}));
+  [[nodiscard]] Int most_rounds(std::span<const ir::Bits> scalars,
+                                std::span<const std::size_t> fed_inputs) const override {
+    return rounds(fed_inputs).most(extents_at({.scalars = scalars}));
   }
 
   void launch(Launcher& launcher, const runtime::Launch& launch) const override {
     Box box(extents_at(launch));
     if (launch.rounds > 1) {
-      rounds(launch.fed_input).launch(launcher, launch, box.extent);
+      rounds(launch.fed_inputs).launch(launcher, launch, box.extent);
       return;
     }
     const Variant alignment = is_aligned(launch, box.extent.back()) ? aligned : unaligned;
@@ -87,10 +91,14 @@ class StencilGenerator final : public Generator {
     return extents;
   }
 
-  [[nodiscard]] const Rounds& rounds(std::size_t fed) const {
+  /// Loops that feed the outputs back in different ways may share a kernel.
+  [[nodiscard]] const Rounds& rounds(std::span<const std::size_t> fed) const {
     const std::lock_guard lock(finding_rounds_);
-    return rounds_.try_emplace(fed, *kernel_, *stencil_, fed, limits_, first_of_rounds + fed * Rounds::variants)
-        .first->second;
+    const auto known =
+        std::ranges::find_if(rounds_, [&](const Rounds& way) { return std::ranges::equal(way.fed(), fed); });
+    if (known != rounds_.end()) return *known;
+    return rounds_.emplace_back(RoundState{kernel_.get(), stencil_, {fed.begin(), fed.end()}}, limits_,
+                                first_of_rounds + rounds_.size() * Rounds::variants);
   }
 
   /// The planes, rows and width of a patch: as many cells as the code's size allows, along the axes that share reads.
@@ -139,7 +147,7 @@ class StencilGenerator final : public Generator {
   int threads_;
   std::array<Offset, 2> patches_{};
   mutable std::mutex finding_rounds_;
-  mutable std::map<std::size_t, Rounds> rounds_;
+  mutable std::deque<Rounds> rounds_;
 };
 
 }  // namespace

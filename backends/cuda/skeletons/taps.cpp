@@ -65,10 +65,4 @@ ir::Ids reads_of(const std::vector<Tap>& taps) {
   return reads;
 }
 
-ir::Ids reads_of_input(const ir::Graph& graph, std::span<const Id> roots, std::size_t input) {
-  ir::Ids reads = ir::reachable(graph, roots);
-  std::erase_if(reads, [&](Id id) { return graph[id].op != Op::read || graph[graph[id].operands[0]].imm != input; });
-  return reads;
-}
-
 }  // namespace accel::cuda

@@ -26,7 +26,4 @@ std::vector<Tap> find_taps(const ir::Graph& graph, const ir::StencilKernel& sten
 
 ir::Ids reads_of(const std::vector<Tap>& taps);
 
-/// All the reads that `roots` make of one input.
-ir::Ids reads_of_input(const ir::Graph& graph, std::span<const ir::Id> roots, std::size_t input);
-
 }  // namespace accel::cuda

@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "cuda/skeletons/sizes.hpp"
-#include "cuda/skeletons/unrolling.hpp"
 #include "cuda/skeletons/tune.hpp"
+#include "cuda/skeletons/unrolling.hpp"
 #include "ir/builder.hpp"
 
 namespace accel::cuda {
@@ -113,8 +113,8 @@ std::optional<Transposition::Tiling> Transposition::tiling(const runtime::Launch
 
   const int width = down_->width();
   const int side = tile_shape(square_of_vectors)[0];
-  const bool vectors = side * side >= threads * width && rows % width == 0 && columns % width == 0 && down_->admits(launch) && across_->admits(launch) &&
-                       outputs_aligned(kernel_, launch, width);
+  const bool vectors = side * side >= threads * width && rows % width == 0 && columns % width == 0 &&
+                       down_->admits(launch) && across_->admits(launch) && outputs_aligned(kernel_, launch, width);
   Variant variant = vectors ? square_of_vectors : square_of_elements;
   if (rows <= (vectors ? 16 : 32) && size >= fewest_flat_) {
     variant = std::max(4, power_of_two_above(rows, 32));
@@ -138,9 +138,9 @@ std::string Transposition::source(std::string_view algorithms, Variant variant) 
   source.lane_function("Down", "Staged", staged_, down, "DownReads");
   source.lane_function("Across", "Values", values_, across, "AcrossReads", {{"staged", staged_, "Staged"}});
   source.outputs("Outputs", "Values", values_.size(), vectors);
-  source.entry(
-      "transpose", threads, 4, "i64 rows, i64 columns",
-      cat("map_transposed<Down, Across, Outputs, ", threads, ", ", tile_rows, ", ", tile_columns, ">(a, faults, rows, columns);"));
+  source.entry("transpose", threads, 4, "i64 rows, i64 columns",
+               cat("map_transposed<Down, Across, Outputs, ", threads, ", ", tile_rows, ", ", tile_columns,
+                   ">(a, faults, rows, columns);"));
   return std::move(source).text();
 }
 
