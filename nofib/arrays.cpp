@@ -67,14 +67,17 @@ TEST_CASE("expressions keep their operands alive, and functions are not kept", "
 }
 
 TEST_CASE("map and zip_with at every size", "[prelude][map]") {
-  const auto mixed = compile([](auto a, auto b, auto c) { return zip_with(a, b, c, [](auto x, auto y, auto z) { return cast<int16_t>(x ^ y ^ z); }); });
+  const auto mixed = compile([](auto a, auto b, auto c) {
+    return zip_with(a, b, c, [](auto x, auto y, auto z) { return cast<int16_t>(x ^ y ^ z); });
+  });
   const auto indexed = compile([](auto a) { return imap(a, [](auto x, auto i) { return x + i; }); });
   for (const Int n : edge_sizes()) {
     CAPTURE(n);
     const auto a = random_elements<int8_t>(n);
     const auto b = random_elements<int32_t>(n, 2);
     const auto c = random_elements<int64_t>(n, 3);
-    expect_values(mixed(vector_of(a), vector_of(b), vector_of(c)), tabulate(n, [&](Int i) { return int16_t(a[i] ^ b[i] ^ c[i]); }));
+    expect_values(mixed(vector_of(a), vector_of(b), vector_of(c)),
+                  tabulate(n, [&](Int i) { return int16_t(a[i] ^ b[i] ^ c[i]); }));
     expect_values(indexed(vector_of(b)), tabulate(n, [&](Int i) { return b[i] + i; }));
   }
 }

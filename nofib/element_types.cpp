@@ -33,8 +33,9 @@ T host_combine(T a, T b) {
   }
 }
 
-TEMPLATE_TEST_CASE("every primitive in every skeleton", "[prelude][elements]", bool, int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, int64_t,
-                   uint64_t, Half, BFloat16, float, double, std::complex<float>, std::complex<double>) {
+TEMPLATE_TEST_CASE("every primitive in every skeleton", "[prelude][elements]", bool, int8_t, uint8_t, int16_t, uint16_t,
+                   int32_t, uint32_t, int64_t, uint64_t, Half, BFloat16, float, double, std::complex<float>,
+                   std::complex<double>) {
   check_skeletons<TestType>(combine<TestType>, host_combine<TestType>);
 }
 

@@ -12,7 +12,9 @@ Spectrum host_dft(const Spectrum& values, const Lines& lines, bool inverse = fal
   Spectrum result(values.size());
   for (const Line& line : lines) {
     const auto n = static_cast<double>(line.count);
-    const auto roots = tabulate(line.count, [&](Int k) { return std::polar(inverse ? 1 / n : 1, (inverse ? 2 : -2) * std::numbers::pi * double(k) / n); });
+    const auto roots = tabulate(line.count, [&](Int k) {
+      return std::polar(inverse ? 1 / n : 1, (inverse ? 2 : -2) * std::numbers::pi * double(k) / n);
+    });
     for (Int k = 0; k < line.count; ++k) {
       for (Int j = 0; j < line.count; ++j) result[line.at(k)] += values[line.at(j)] * roots[j * k % line.count];
     }
@@ -43,7 +45,8 @@ constexpr double fft_tolerance = std::is_same_v<T, float> ? 1e-4 : 1e-11;
 
 TEMPLATE_TEST_CASE("transforms of a vector of any size", "[prelude][fft]", float, double) {
   using T = TestType;
-  const auto transforms = compile([](auto z, auto x) { return std::tuple{fft(z), ifft(z), rfft(x), irfft(rfft(x), x.size())}; });
+  const auto transforms =
+      compile([](auto z, auto x) { return std::tuple{fft(z), ifft(z), rfft(x), irfft(rfft(x), x.size())}; });
   for (const Int n : {1, 2, 3, 4, 5, 12, 17, 64, 97, 210, 256}) {
     CAPTURE(n);
     const auto z = random_signal<T>(n);

@@ -23,7 +23,8 @@ TEST_CASE("compact flattens a matrix in row-major order", "[prelude][filter]") {
     CAPTURE(shape[0], shape[1]);
     const auto values = random_elements<Affine>(shape.size());
     const auto mask = random_elements<bool>(shape.size());
-    expect_values(kept(array_of(shape, values), array_of(shape, mask)), host_compact(values, [&](Int i) { return mask[i]; }));
+    expect_values(kept(array_of(shape, values), array_of(shape, mask)),
+                  host_compact(values, [&](Int i) { return mask[i]; }));
   }
   expect_error<ShapeError>([&] { run(compact(iota(3), iota(4) > 0)); });
 }
@@ -69,7 +70,9 @@ TEST_CASE("the survivors end where they end, whatever was allocated", "[prelude]
 
 TEST_CASE("expand gives each element its count of results, in order", "[prelude][expand]") {
   const auto expanded = compile([](auto counts) {
-    return expand(zip(counts, iota(counts.size())), [](auto x) { return get<0>(x); }, [](auto x, auto k) { return get<1>(x) * 100000 + k; });
+    return expand(
+        zip(counts, iota(counts.size())), [](auto x) { return get<0>(x); },
+        [](auto x, auto k) { return get<1>(x) * 100000 + k; });
   });
   for (const auto& counts : length_patterns()) {
     CAPTURE(counts.size());

@@ -67,7 +67,8 @@ TEST_CASE("fold along each axis of ranks 3 and 5, and over all of it", "[prelude
     expect_values(fold(a, affine_seed, then), host_fold(values, whole(shape.size()), affine_seed, then));
     for (int axis = 0; axis < static_cast<int>(N); ++axis) {
       CAPTURE(N, axis);
-      expect_values(fold(a, affine_seed, then, Axis{axis}), host_fold(values, lines_along(shape, axis), affine_seed, then));
+      expect_values(fold(a, affine_seed, then, Axis{axis}),
+                    host_fold(values, lines_along(shape, axis), affine_seed, then));
     }
   };
   check(Shape{5, 67, 9});

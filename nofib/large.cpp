@@ -1,4 +1,5 @@
-// Arrays of more than 2^31 elements and 4 GiB. They need about 40 GB, so they run only on request: accel-nofib '[large]'.
+// Arrays of more than 2^31 elements and 4 GiB. They need about 40 GB, so they run only on request: accel-nofib
+// '[large]'.
 #include "support/nofib.hpp"
 
 namespace nofib {
@@ -21,7 +22,8 @@ void expect_samples(const A& expression, F wanted, const Where& where = Where::c
   const Int n = stored.size();
   std::vector<Int> positions{0, 1, (Int{1} << 31) - 1, Int{1} << 31, (Int{1} << 32) - 1, Int{1} << 32, n - 2, n - 1};
   std::erase_if(positions, [&](Int i) { return i >= n; });
-  expect_values(cast<Int>(gather(stored, vector_of(positions))), mapped(positions, [&](Int i) -> Int { return wanted(i); }), where);
+  expect_values(cast<Int>(gather(stored, vector_of(positions))),
+                mapped(positions, [&](Int i) -> Int { return wanted(i); }), where);
 }
 
 TEST_CASE("maps, transposes and stencils of a large array", "[.large]") {
@@ -30,7 +32,8 @@ TEST_CASE("maps, transposes and stencils of a large array", "[.large]") {
   CHECK(v.at(large_size - 1) == (large_size - 1) % period);
   expect_samples(reverse(v) + 1, [](Int i) { return (large_size - 1 - i) % period + 1; });
   expect_samples(transpose(m), [](Int i) { return (i % side * side + i / side) % period; });
-  expect_samples(stencil(m, boundary::wrap, [](auto at) { return at(1, 0) ^ at(0, 0); }), [](Int i) { return (i + side) % large_size % period ^ i % period; });
+  expect_samples(stencil(m, boundary::wrap, [](auto at) { return at(1, 0) ^ at(0, 0); }),
+                 [](Int i) { return (i + side) % large_size % period ^ i % period; });
 }
 
 TEST_CASE("folds of a large array", "[.large]") {
@@ -52,7 +55,8 @@ TEST_CASE("scans and filters of a large array", "[.large]") {
   const auto v = large_bytes();
   expect_samples(scan(v, _1 + _2), [](Int i) { return prefix_total(i + 1) % 256; });
   constexpr Int cut = large_size - 7;
-  expect_samples(scan(v, _1 + _2, segments(Vector<Int>{cut, 7})), [](Int i) { return (prefix_total(i + 1) - (i < cut ? 0 : prefix_total(cut))) % 256; });
+  expect_samples(scan(v, _1 + _2, segments(Vector<Int>{cut, 7})),
+                 [](Int i) { return (prefix_total(i + 1) - (i < cut ? 0 : prefix_total(cut))) % 256; });
   const auto kept = run(filter(v, _1 != 0));
   CHECK(kept.size() == large_size - (large_size + period - 1) / period);
   expect_samples(kept, [](Int i) { return i % (period - 1) + 1; });
@@ -61,7 +65,9 @@ TEST_CASE("scans and filters of a large array", "[.large]") {
 TEST_CASE("permutes and sorts of a large array", "[.large]") {
   const auto v = large_bytes();
   expect_values<Int>(histogram(v / 255, 1), {large_size});
-  expect_samples(permute(v, v, [](auto i) { return large_size - 1 - i; }, _1 ^ _2), [](Int i) { return i % period ^ (large_size - 1 - i) % period; });
+  expect_samples(permute(
+                     v, v, [](auto i) { return large_size - 1 - i; }, _1 ^ _2),
+                 [](Int i) { return i % period ^ (large_size - 1 - i) % period; });
   expect_samples(sort(v), [](Int i) {
     Int key = 0;
     for (Int seen = 0; (seen += (large_size - key + period - 1) / period) <= i;) ++key;

@@ -50,14 +50,16 @@ std::vector<unsigned> scrambled_on_host(std::vector<unsigned> values, int steps)
 TEST_CASE("100,000 chained scalar operations run on a small stack", "[limits]") {
   const std::vector<unsigned> start{1, 2, 77};
   const auto result = on_small_stack([&] {
-    return run(map(Vector<unsigned>(start), [](Exp<unsigned> x) { return scrambled(x, chain_length / 2); })).to_vector();
+    return run(map(Vector<unsigned>(start), [](Exp<unsigned> x) { return scrambled(x, chain_length / 2); }))
+        .to_vector();
   });
   CHECK(result == scrambled_on_host(start, chain_length / 2));
 }
 
 TEST_CASE("100,000 chained array operations run on a small stack", "[limits]") {
   const std::vector<unsigned> start{1, 2, 77};
-  const auto result = on_small_stack([&] { return run(scrambled(use(Vector<unsigned>(start)), chain_length / 2)).to_vector(); });
+  const auto result =
+      on_small_stack([&] { return run(scrambled(use(Vector<unsigned>(start)), chain_length / 2)).to_vector(); });
   CHECK(result == scrambled_on_host(start, chain_length / 2));
 }
 

@@ -5,21 +5,24 @@ namespace nofib {
 namespace {
 
 TEST_CASE("scatter adds into few and many bins, at every size", "[prelude][permute]") {
-  const auto added = compile([](auto a, auto defaults, auto targets) { return scatter(a, defaults, targets, _1 + _2); });
+  const auto added =
+      compile([](auto a, auto defaults, auto targets) { return scatter(a, defaults, targets, _1 + _2); });
   const auto check = [&](Int n, Int bins) {
     CAPTURE(n, bins);
     const auto values = random_elements<int>(n);
     const auto defaults = random_elements<int>(bins, 5);
     const auto targets = random_between(n, 0, bins - 1);
     const auto start = vector_of(defaults);
-    expect_values(added(vector_of(values), start, vector_of(targets)), host_scatter(values, defaults, targets, wrapping_plus));
+    expect_values(added(vector_of(values), start, vector_of(targets)),
+                  host_scatter(values, defaults, targets, wrapping_plus));
     expect_values(start, defaults);
   };
   for (const Int n : edge_sizes()) check(n, 37);
   for (const Int bins : {1, 2, 256, 257, 4096, 12289, 60001}) check(20000, bins);
 }
 
-TEMPLATE_TEST_CASE("scatter with each primitive operator", "[prelude][permute]", int8_t, uint16_t, int32_t, uint32_t, int64_t) {
+TEMPLATE_TEST_CASE("scatter with each primitive operator", "[prelude][permute]", int8_t, uint16_t, int32_t, uint32_t,
+                   int64_t) {
   using T = TestType;
   const auto all_operators = compile([](auto a, auto defaults, auto targets) {
     return std::tuple{scatter(a, defaults, targets, min(_1, _2)), scatter(a, defaults, targets, max(_1, _2)),
@@ -32,7 +35,8 @@ TEMPLATE_TEST_CASE("scatter with each primitive operator", "[prelude][permute]",
   expect_values(low, host_scatter(values, defaults, targets, [](T a, T b) { return std::min(a, b); }));
   expect_values(high, host_scatter(values, defaults, targets, [](T a, T b) { return std::max(a, b); }));
   expect_values(mixed, host_scatter(values, defaults, targets, std::bit_xor<T>()));
-  expect_values(multiplied, host_scatter(values, defaults, targets, [](T a, T b) { return T(uint64_t(a) * uint64_t(b | 1)); }));
+  expect_values(multiplied,
+                host_scatter(values, defaults, targets, [](T a, T b) { return T(uint64_t(a) * uint64_t(b | 1)); }));
 }
 
 TEST_CASE("float scatter keeps NaN, negative zero and subnormals", "[prelude][permute]") {
@@ -49,7 +53,9 @@ TEST_CASE("permute sends a matrix into rank 3, and skips empty targets", "[prelu
   const Shape shape{45, 70};
   const auto values = random_between(shape.size(), -50, 50);
   const auto a = array_of(shape, values);
-  const auto target = [&](auto i, auto j) { return when(a(i, j) != 0 && i != j, std::tuple{j % 2, i % 3, (i + j) % 4}); };
+  const auto target = [&](auto i, auto j) {
+    return when(a(i, j) != 0 && i != j, std::tuple{j % 2, i % 3, (i + j) % 4});
+  };
   const auto targets = tabulate(shape.size(), [&](Int k) {
     const Int i = k / 70;
     const Int j = k % 70;
@@ -78,7 +84,8 @@ TEST_CASE("among colliding overwrites one element wins whole", "[prelude][permut
   const Int n = 20000;
   const auto whose = iota(n);
   const auto elements = zip(whose, cast<uint8_t>(whose), cast<double>(whose) * 0.5);
-  const auto winners = run(scatter(elements, fill(bins, std::tuple{Int{-1}, uint8_t{0}, 0.0}), whose % bins)).to_vector();
+  const auto winners =
+      run(scatter(elements, fill(bins, std::tuple{Int{-1}, uint8_t{0}, 0.0}), whose % bins)).to_vector();
   Int torn = 0;
   for (Int bin = 0; bin < bins; ++bin) {
     const auto [who, byte, half] = winners[bin];
@@ -96,11 +103,14 @@ TEST_CASE("scatter with no collisions inverts gather", "[prelude][permute]") {
 
 TEST_CASE("scatter adds independent fields of a tuple", "[prelude][permute]") {
   using Cell = std::tuple<float, Int, uint8_t>;
-  const auto add = [](auto l, auto r) { return decltype(l){get<0>(l) + get<0>(r), get<1>(l) ^ get<1>(r), get<2>(l) | get<2>(r)}; };
+  const auto add = [](auto l, auto r) {
+    return decltype(l){get<0>(l) + get<0>(r), get<1>(l) ^ get<1>(r), get<2>(l) | get<2>(r)};
+  };
   const auto values = random_elements<Cell>(4000);
   const auto defaults = random_elements<Cell>(900);
   const auto targets = random_between(4000, 0, 899);
-  expect_values(scatter(vector_of(values), vector_of(defaults), vector_of(targets), add), host_scatter(values, defaults, targets, add));
+  expect_values(scatter(vector_of(values), vector_of(defaults), vector_of(targets), add),
+                host_scatter(values, defaults, targets, add));
 }
 
 TEST_CASE("histogram counts keys and skips those outside its bins", "[prelude][permute]") {
@@ -109,7 +119,8 @@ TEST_CASE("histogram counts keys and skips those outside its bins", "[prelude][p
     for (const Int n : few_sizes()) {
       CAPTURE(bins, n);
       const auto keys = random_between(n, -3, bins + 3);
-      expect_values(counted(vector_of(keys), bins), host_scatter(std::vector<Int>(n, 1), std::vector<Int>(bins), keys, std::plus()));
+      expect_values(counted(vector_of(keys), bins),
+                    host_scatter(std::vector<Int>(n, 1), std::vector<Int>(bins), keys, std::plus()));
     }
   }
   expect_values<Int>(histogram(fill(Shape{300, 300}, uint8_t{1}), 3), {0, 90000, 0});
@@ -119,11 +130,14 @@ TEST_CASE("histogram counts keys and skips those outside its bins", "[prelude][p
 
 TEST_CASE("a target outside the defaults is an IndexError", "[prelude][permute][errors]") {
   const Vector<int> values{1, 2};
-  expect_error<IndexError>([&] { run(scatter(values, fill(3, 0), Vector<int>{0, 345})); }, {"scatter", "345", "permute.cpp"});
+  expect_error<IndexError>([&] { run(scatter(values, fill(3, 0), Vector<int>{0, 345})); },
+                           {"scatter", "345", "permute.cpp"});
   expect_error<IndexError>([&] { run(scatter(values, fill(3, 0), Vector<int>{-1, 0}, _1 + _2)); }, {"-1"});
   expect_error<IndexError>([&] { run(scatter(values, fill(0, 0), Vector<int>{0, 0}, _1 + _2)); });
   // The flat position is in range; the column is not.
-  expect_error<IndexError>([&] { run(permute(values, fill(Shape{3, 2}, 0), [](auto i) { return std::tuple{i, i + 1}; }, _1 + _2)); }, {"permute"});
+  expect_error<IndexError>(
+      [&] { run(permute(values, fill(Shape{3, 2}, 0), [](auto i) { return std::tuple{i, i + 1}; }, _1 + _2)); },
+      {"permute"});
 }
 
 }  // namespace

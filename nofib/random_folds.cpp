@@ -52,17 +52,26 @@ class FoldMaker {
       case 2: return define(a_ - spread(totals), source_.outline, "a - spread(fold(a, seed, op, axis))");
       case 3: {
         const Grid<T> b = a_ - spread(totals);
-        return define(b + spread(cast<T>(sum(b, along))), source_.outline, "b + spread(sum(b, axis)), b = a - spread(fold(a, seed, op, axis)),");
+        return define(b + spread(cast<T>(sum(b, along))), source_.outline,
+                      "b + spread(sum(b, axis)), b = a - spread(fold(a, seed, op, axis)),");
       }
-      case 4: return define(as_row(totals + cast<T>(count(a_ > 2, along))), lines, "fold(a, seed, op, axis) + count(a > 2, axis)");
-      case 5: return define(as_row(std::get<1>(unzip(fold(affine_maps(), std::tuple{3, 1}, then, along)))), lines, "fold of affine maps");
-      case 6: return define(if_else(a_.size() > 0, as_row(argmax(a_, along)), as_row(iota(0))), lines, "argmax(a, axis), unless empty,");
+      case 4:
+        return define(as_row(totals + cast<T>(count(a_ > 2, along))), lines,
+                      "fold(a, seed, op, axis) + count(a > 2, axis)");
+      case 5:
+        return define(as_row(std::get<1>(unzip(fold(affine_maps(), std::tuple{3, 1}, then, along)))), lines,
+                      "fold of affine maps");
+      case 6:
+        return define(if_else(a_.size() > 0, as_row(argmax(a_, along)), as_row(iota(0))), lines,
+                      "argmax(a, axis), unless empty,");
       default: break;
     }
-    if (rows_ * rows_ * columns_ > 40'000) return define(as_row(flatten(fold(a_, seed_, op_))), program_.new_outline(1, 1), "fold(a, seed, op)");
+    if (rows_ * rows_ * columns_ > 40'000)
+      return define(as_row(flatten(fold(a_, seed_, op_))), program_.new_outline(1, 1), "fold(a, seed, op)");
     const auto pairs = replicate(a_, a_.extent(0), Axis{0}) - replicate(a_, a_.extent(0), Axis{1});
     const Outline outline = axis_ == 0 ? source_.outline : program_.new_outline(rows_, rows_);
-    return define(fold(pairs, seed_, op_, Axis{axis_ + 1}), outline, "fold(differences of all pairs of rows, seed, op, axis + 1)");
+    return define(fold(pairs, seed_, op_, Axis{axis_ + 1}), outline,
+                  "fold(differences of all pairs of rows, seed, op, axis + 1)");
   }
 
   template <class Over>
@@ -73,8 +82,11 @@ class FoldMaker {
       case 1: return define(scan(a_, op_, over, from_right), same, "scan(a, op, " + name + ", from_right)");
       case 2: return define(scan(a_, seed_, op_, over), same, "scan(a, seed, op, " + name + ")");
       case 3: return define(exclusive_scan(a_, seed_, op_, over), same, "exclusive_scan(a, seed, op, " + name + ")");
-      case 4: return define(exclusive_scan(a_, seed_, op_, over, from_right), same, "exclusive_scan(a, seed, op, " + name + ", from_right)");
-      default: return define(std::get<1>(unzip(scan(affine_maps(), then, over))), same, "scan of affine maps over " + name);
+      case 4:
+        return define(exclusive_scan(a_, seed_, op_, over, from_right), same,
+                      "exclusive_scan(a, seed, op, " + name + ", from_right)");
+      default:
+        return define(std::get<1>(unzip(scan(affine_maps(), then, over))), same, "scan of affine maps over " + name);
     }
   }
 
@@ -82,10 +94,13 @@ class FoldMaker {
     const Axis along{axis_};
     switch (dice_.below(6)) {
       case 0: return define(reshape(scan(flatten(a_), op_), a_.shape()), source_.outline, "scan(flatten(a), op)");
-      case 1: return define(extended_scan(a_, seed_, op_, along), program_.new_outline(rows_ + 1, columns_ + 1), "extended_scan(a, seed, op, axis)");
+      case 1:
+        return define(extended_scan(a_, seed_, op_, along), program_.new_outline(rows_ + 1, columns_ + 1),
+                      "extended_scan(a, seed, op, axis)");
       case 2: {
         const auto [before, totals] = exclusive_scan_with_total(a_, seed_, op_, along);
-        return define(before + spread(totals), source_.outline, "the sum of both parts of exclusive_scan_with_total(a, seed, op, axis)");
+        return define(before + spread(totals), source_.outline,
+                      "the sum of both parts of exclusive_scan_with_total(a, seed, op, axis)");
       }
       default: return scan_over(along, "axis");
     }
@@ -98,9 +113,11 @@ class FoldMaker {
     std::string name = "percentiles";
     for (const Int cut : cuts) name += " " + to_string(cut);
     const Acc<Int, 1> offsets = Vector<Int>(cuts) * a_.extent(1) / 100;
-    const auto over = dice_.one_in(2) ? segment_offsets(offsets) : segments(drop(offsets, 1) - take(offsets, std::ssize(cuts) - 1));
+    const auto over =
+        dice_.one_in(2) ? segment_offsets(offsets) : segments(drop(offsets, 1) - take(offsets, std::ssize(cuts) - 1));
     if (dice_.one_in(2)) return scan_over(over, name);
-    return define(fold(a_, seed_, op_, over), program_.new_outline(rows_, std::ssize(cuts) - 1), "fold(a, seed, op, " + name + ")");
+    return define(fold(a_, seed_, op_, over), program_.new_outline(rows_, std::ssize(cuts) - 1),
+                  "fold(a, seed, op, " + name + ")");
   }
 
   Program& program_;

@@ -9,7 +9,8 @@ constexpr Int largest_array = 20'000;
 
 accel::Shape<2> random_shape(Dice& dice) {
   // Either side of warps, blocks and tiles, and thin both ways.
-  const std::array<accel::Shape<2>, 8> large{{{1, 1025}, {1, 9001}, {3, 1400}, {2049, 1}, {600, 4}, {67, 67}, {64, 128}, {33, 257}}};
+  const std::array<accel::Shape<2>, 8> large{
+      {{1, 1025}, {1, 9001}, {3, 1400}, {2049, 1}, {600, 4}, {67, 67}, {64, 128}, {33, 257}}};
   constexpr std::array<Int, 12> small{0, 1, 1, 2, 3, 4, 5, 7, 8, 16, 31, 33};
   if (dice.one_in(5)) return dice.pick(large);
   const Int rows = dice.pick(small);
@@ -41,7 +42,8 @@ Program::Program(std::uint64_t seed) : dice_(seed), exact_(!dice_.one_in(3)) {
 
 AnyType Program::any_type() {
   const std::array<AnyType, 5> types{std::type_identity<int>{}, std::type_identity<std::uint8_t>{},
-                                     std::type_identity<Int>{}, std::type_identity<float>{}, std::type_identity<float>{}};
+                                     std::type_identity<Int>{}, std::type_identity<float>{},
+                                     std::type_identity<float>{}};
   return dice_.pick(std::span(types).first(exact_ ? 3 : 5));
 }
 
@@ -54,7 +56,8 @@ void Program::note(std::string text, std::initializer_list<std::string> parts) {
   listing_.append(2 * static_cast<std::size_t>(function_depth_ + block_depth_), ' ').append(text) += '\n';
 }
 
-Value Program::define(OfAnyType<Grid> array, Outline outline, const std::string& text, std::initializer_list<std::string> parts) {
+Value Program::define(OfAnyType<Grid> array, Outline outline, const std::string& text,
+                      std::initializer_list<std::string> parts) {
   const std::string name = new_name('a');
   const char* type = std::visit([]<class T>(const Grid<T>&) { return type_name<T>; }, array);
   note(name + ": " + type + " = " + text, parts);
@@ -67,11 +70,12 @@ void Program::add_input(accel::Shape<2> shape, Outline outline) {
     for (T& element : elements) element = random_element<T>(dice_);
     return accel::use(accel::Matrix<T>(shape, elements));
   };
-  values_.push_back(define(std::visit(make, any_type()), outline, "input({}, {})", {std::to_string(shape[0]), std::to_string(shape[1])}));
+  values_.push_back(define(std::visit(make, any_type()), outline, "input({}, {})",
+                           {std::to_string(shape[0]), std::to_string(shape[1])}));
 }
 
 void Program::add_operations(Int count) {
-  constexpr std::array steps{element_wise_step, element_wise_step, element_wise_step, index_step, index_step,
+  constexpr std::array steps{element_wise_step, element_wise_step, element_wise_step, index_step,  index_step,
                              fold_step,         fold_step,         placement_step,    control_step};
   while (count > 0) {
     const auto step = dice_.pick(std::span(steps).first(steps.size() - (block_depth_ < 2 ? 0 : 1)));
@@ -93,9 +97,11 @@ Value Program::partner(const Value& like) {
   const Value source = dice_.pick(values_);
   const auto shape = std::visit([](const auto& a) { return a.shape(); }, like.array);
   const auto fit = [&]<class T>(const Grid<T>& a) -> OfAnyType<Grid> {
-    return accel::generate(shape, [&](Exp<Int> i, Exp<Int> j) { return a.read(accel::boundary::constant(T{3}), i, j); });
+    return accel::generate(shape,
+                           [&](Exp<Int> i, Exp<Int> j) { return a.read(accel::boundary::constant(T{3}), i, j); });
   };
-  return define(std::visit(fit, source.array), like.outline, "{} cut or padded to the shape of {}", {source.name, like.name});
+  return define(std::visit(fit, source.array), like.outline, "{} cut or padded to the shape of {}",
+                {source.name, like.name});
 }
 
 Value Program::block(const std::vector<Value>& locals) {

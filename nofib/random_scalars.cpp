@@ -34,7 +34,10 @@ class ScalarMaker {
     const std::string name = program_.new_name('x');
     std::string line = name + ": " + type_name<T> + " = ";
     for (const char c : text) {
-      line += c == 'X' ? first_.name : c == 'Y' ? second_.name : c == 'C' ? std::to_string(Int(constant_)) : std::string(1, c);
+      line += c == 'X'   ? first_.name
+              : c == 'Y' ? second_.name
+              : c == 'C' ? std::to_string(Int(constant_))
+                         : std::string(1, c);
     }
     program_.note(line);
     return {value, name};
@@ -86,7 +89,9 @@ class ScalarMaker {
     switch (dice_.below(6)) {
       case 0: return define(select(x_ < y_, x_ + constant_, y_), "X < Y ? X + C : Y");
       case 1: return define(select(y_ == 0, constant_, q), "Y == 0 ? C : X / Y");
-      case 2: return define(select(y_ > 0, q, x_) + select(y_ < 0 || y_ == 2, q * q, y_), "(Y > 0 ? q : X) + (Y < 0 || Y == 2 ? q * q : Y), q = X / Y");
+      case 2:
+        return define(select(y_ > 0, q, x_) + select(y_ < 0 || y_ == 2, q * q, y_),
+                      "(Y > 0 ? q : X) + (Y < 0 || Y == 2 ? q * q : Y), q = X / Y");
       case 3: return define(select(y_ != 0 && q > 1, q, y_), "Y != 0 && q > 1 ? q : Y, q = X / Y");
       case 4: return define(when(y_ != 0 && x_ != constant_, x_).value_or(y_), "when(Y != 0 && X != C, X).value_or(Y)");
       default: break;
@@ -95,7 +100,8 @@ class ScalarMaker {
     const auto [end, rounds] = while_loop(
         std::tuple{start, 0}, [](auto state) { return get<0>(state) != 0; },
         [](auto state) { return std::tuple{get<0>(state) - 2, get<1>(state) + 1}; });
-    return define(select((start & 1) == 0, cast<T>(rounds), y_), "X is even ? a loop that is endless where X is odd : Y");
+    return define(select((start & 1) == 0, cast<T>(rounds), y_),
+                  "X is even ? a loop that is endless where X is odd : Y");
   }
 
   Number read() {
@@ -105,9 +111,14 @@ class ScalarMaker {
     const Exp<Int> j = cast<Int>(y_);
     const std::string& name = source.name;
     switch (dice_.below(5)) {
-      case 0: return define(select(i >= 0 && i < a.extent(0) && j >= 0 && j < a.extent(1), a(i, j), constant_), "inside ? " + name + "(X, Y) : C");
-      case 1: return define(select(a.size() > 0, flatten(a)(index_below(x_, a.size())), y_), "flat " + name + "(X mod size), or Y");
-      case 2: return define(select(a.size() > 0, a.read(boundary::mirror, i, j), y_), name + ".read(mirror, X, Y), or Y");
+      case 0:
+        return define(select(i >= 0 && i < a.extent(0) && j >= 0 && j < a.extent(1), a(i, j), constant_),
+                      "inside ? " + name + "(X, Y) : C");
+      case 1:
+        return define(select(a.size() > 0, flatten(a)(index_below(x_, a.size())), y_),
+                      "flat " + name + "(X mod size), or Y");
+      case 2:
+        return define(select(a.size() > 0, a.read(boundary::mirror, i, j), y_), name + ".read(mirror, X, Y), or Y");
       case 3: return define(x_ + cast<T>(a.extent(1)), "X + " + name + ".extent(1)");
       default: break;
     }
@@ -140,7 +151,8 @@ class ScalarMaker {
       return define(fold(generate(index_below(x_, Int{5}), term), constant_, op)(), "fold(generate(X mod 5" + rest);
     }
     const Acc<T, 1> row = pick(a, index_below(x_, a.extent(0)), Axis{0});
-    return define(select(a.extent(0) > 0, fold(map(row, term), constant_, op)(), y_), "Y, or fold(map(row X mod rows of " + source.name + rest);
+    return define(select(a.extent(0) > 0, fold(map(row, term), constant_, op)(), y_),
+                  "Y, or fold(map(row X mod rows of " + source.name + rest);
   }
 
   Program& program_;
@@ -153,7 +165,8 @@ class ScalarMaker {
 }  // namespace
 
 Number scalar_step(Program& program, const std::vector<Number>& known) {
-  return std::visit([&]<class T>(std::type_identity<T>) { return ScalarMaker<T>(program, known).make(); }, program.any_type());
+  return std::visit([&]<class T>(std::type_identity<T>) { return ScalarMaker<T>(program, known).make(); },
+                    program.any_type());
 }
 
 }  // namespace nofib::random

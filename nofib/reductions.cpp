@@ -6,8 +6,8 @@ namespace {
 
 TEST_CASE("the named folds agree with host loops", "[prelude][fold]") {
   const auto named = compile([](auto a) {
-    return std::tuple{sum(a), product(a | 1), minimum(a), maximum(a), argmin(a), argmax(a),
-                      count(a > 0), all(a > -99), any(a > 98), mean(a), dot(a, a)};
+    return std::tuple{sum(a),       product(a | 1), minimum(a),  maximum(a), argmin(a), argmax(a),
+                      count(a > 0), all(a > -99),   any(a > 98), mean(a),    dot(a, a)};
   });
   for (const Int n : few_sizes()) {
     if (n == 0) continue;

@@ -22,18 +22,23 @@ To host_cast(T x) {
 
 template <class T, class... To>
 void check_casts(const std::vector<T>& values) {
-  expect_each(values, [](Exp<T> x) { return std::tuple{cast<To>(x)...}; }, [](T x) { return std::tuple{host_cast<To>(x)...}; });
+  expect_each(
+      values, [](Exp<T> x) { return std::tuple{cast<To>(x)...}; }, [](T x) { return std::tuple{host_cast<To>(x)...}; });
 }
 
-TEMPLATE_TEST_CASE("cast to every type", "[prelude][scalar]", bool, int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, int64_t, uint64_t, float, double) {
+TEMPLATE_TEST_CASE("cast to every type", "[prelude][scalar]", bool, int8_t, uint8_t, int16_t, uint16_t, int32_t,
+                   uint32_t, int64_t, uint64_t, float, double) {
   using T = TestType;
   std::vector<T> values{0, 1, highest<T>, lowest<T>};
   if constexpr (std::is_floating_point_v<T>) {
-    values.insert(values.end(), {T(-0.9), T(2.9), T(-2.9), T(127.5), -129, 256, 32768, 65536, 0x1p31, T(0x1p31 - 1), T(-0x1p31 - 1), 0x1p32, 0x1p63, -0x1p63,
-                                 0x1p64, 0x1.8p63, T(1 + 0x1p-24), T(1e-42), infinite<T>, -infinite<T>, not_a_number<T>});
+    values.insert(values.end(),
+                  {T(-0.9), T(2.9),   T(-2.9),        T(127.5),       -129,        256,          32768,
+                   65536,   0x1p31,   T(0x1p31 - 1),  T(-0x1p31 - 1), 0x1p32,      0x1p63,       -0x1p63,
+                   0x1p64,  0x1.8p63, T(1 + 0x1p-24), T(1e-42),       infinite<T>, -infinite<T>, not_a_number<T>});
   } else {
     // The last is just above a tie between floats, and on it after a first rounding to double.
-    for (const Int x : {Int{-1}, Int{200}, Int{-40000}, (Int{1} << 24) + 1, (Int{1} << 53) + 1, (Int{1} << 60) + (Int{1} << 36) + 1}) {
+    for (const Int x : {Int{-1}, Int{200}, Int{-40000}, (Int{1} << 24) + 1, (Int{1} << 53) + 1,
+                        (Int{1} << 60) + (Int{1} << 36) + 1}) {
       values.push_back(static_cast<T>(x));
     }
   }
@@ -43,13 +48,15 @@ TEMPLATE_TEST_CASE("cast to every type", "[prelude][scalar]", bool, int8_t, uint
 TEST_CASE("a chain of casts keeps each step", "[prelude][scalar]") {
   expect_values<int>(cast<int>(cast<int8_t>(Vector<int>{300, -129})), {44, 127});
   expect_values<Int>(cast<Int>(cast<uint32_t>(Vector<int>{-1})), {4294967295});
-  expect_values<Int>(cast<Int>(cast<int8_t>(iota(258) - 1)) - iota(258) + 1, tabulate(258, [](Int i) { return int8_t(i - 1) - i + 1; }));
+  expect_values<Int>(cast<Int>(cast<int8_t>(iota(258) - 1)) - iota(258) + 1,
+                     tabulate(258, [](Int i) { return int8_t(i - 1) - i + 1; }));
   expect_values<double>(cast<double>(cast<float>(Vector<double>{0.1})), {double{0.1F}});
   expect_values<int>(cast<int>(cast<float>(Vector<int>{16777217})), {16777216});
 }
 
 TEST_CASE("bit_cast keeps every bit", "[prelude][scalar]") {
-  expect_each<uint32_t>({0x3f800000, 0x80000000, 1, 0x7fc12345},
+  expect_each<uint32_t>(
+      {0x3f800000, 0x80000000, 1, 0x7fc12345},
       [](auto x) { return std::tuple{bit_cast<float>(x), bit_cast<int>(bit_cast<float>(x))}; },
       [](uint32_t x) { return std::tuple{std::bit_cast<float>(x), int(x)}; });
   expect_values<uint64_t>(map(Vector<double>{-2}, [](auto x) { return bit_cast<uint64_t>(x); }), {0xc000000000000000});
@@ -117,12 +124,20 @@ TEMPLATE_TEST_CASE("16-bit arithmetic rounds after each operation", "[prelude][s
   const auto narrow = [](float x) { return static_cast<T>(x); };
   const auto a = mapped(random_reals(300, -9, 9), narrow);
   const auto b = mapped(random_reals(300, 1, 200, 4), narrow);
-  const auto operators = [](auto x, auto y) { return std::tuple{x + y - y, x * y, x / y, sqrt(y), -x, max(x, 2), x < 1}; };
+  const auto operators = [](auto x, auto y) {
+    return std::tuple{x + y - y, x * y, x / y, sqrt(y), -x, max(x, 2), x < 1};
+  };
   expect_values(zip_with(vector_of(a), vector_of(b), operators), tabulate(300, [&](Int i) {
-    const auto x = static_cast<float>(a[i]);
-    const auto y = static_cast<float>(b[i]);
-    return std::tuple{narrow(static_cast<float>(narrow(x + y)) - y), narrow(x * y), narrow(x / y), narrow(std::sqrt(y)), narrow(-x), narrow(std::max(x, 2.0F)), x < 1};
-  }));
+                  const auto x = static_cast<float>(a[i]);
+                  const auto y = static_cast<float>(b[i]);
+                  return std::tuple{narrow(static_cast<float>(narrow(x + y)) - y),
+                                    narrow(x * y),
+                                    narrow(x / y),
+                                    narrow(std::sqrt(y)),
+                                    narrow(-x),
+                                    narrow(std::max(x, 2.0F)),
+                                    x < 1};
+                }));
 }
 
 }  // namespace

@@ -6,12 +6,15 @@ namespace {
 
 /// Ends only for an even `x` that is not negative, in any reasonable time.
 Exp<Int> halve_slowly(const Exp<Int>& x) {
-  return get<1>(while_loop(std::tuple{x, Int{0}}, [](auto s) { return get<0>(s) != 0; }, [](auto s) { return std::tuple{get<0>(s) - 2, get<1>(s) + 1}; }));
+  return get<1>(while_loop(
+      std::tuple{x, Int{0}}, [](auto s) { return get<0>(s) != 0; },
+      [](auto s) { return std::tuple{get<0>(s) - 2, get<1>(s) + 1}; }));
 }
 
 TEST_CASE("select hides a division by zero and an endless loop on the other side", "[prelude][guards]") {
   expect_values<Int>(map(iota(5) - 2, [](auto x) { return select(x != 0, 12 / x, 99); }), {-6, -12, 99, 12, 6});
-  expect_values(map(iota(70), [](auto x) { return select(x % 2 == 0, halve_slowly(x), -1); }), tabulate(70, [](Int i) { return i % 2 == 0 ? i / 2 : -1; }));
+  expect_values(map(iota(70), [](auto x) { return select(x % 2 == 0, halve_slowly(x), -1); }),
+                tabulate(70, [](Int i) { return i % 2 == 0 ? i / 2 : -1; }));
 }
 
 TEST_CASE("a value shared by two guards runs only where one of them holds", "[prelude][guards]") {
@@ -33,7 +36,9 @@ TEST_CASE("a guard elsewhere does not hide an unguarded use", "[prelude][guards]
 
 TEST_CASE("a guarded value that is the same for every element is not hoisted out of its guard", "[prelude][guards]") {
   const auto guarded = compile([](auto v, auto k) {
-    return map(v, [&](auto x) { return select(x > 100, v(k + 50) + 1 / k, x) + for_loop(k, 0, [&](auto, auto s) { return s + v(99) % k; }); });
+    return map(v, [&](auto x) {
+      return select(x > 100, v(k + 50) + 1 / k, x) + for_loop(k, 0, [&](auto, auto s) { return s + v(99) % k; });
+    });
   });
   expect_values<int>(guarded(Vector<int>{1, 2}, 0), {1, 2});
   expect_values<int>(guarded(vector_of<int>({}), 0), {});
@@ -58,29 +63,32 @@ TEST_CASE("when guards its value", "[prelude][guards]") {
 
 TEST_CASE("for_loop runs each element's own count of rounds", "[prelude][loops]") {
   const auto counts = random_between(1100, 0, 40);
-  const auto hashed = [](auto n) { return for_loop(n, 1U, [](Exp<Int> i, auto state) { return state * 31 + cast<uint32_t>(i); }); };
+  const auto hashed = [](auto n) {
+    return for_loop(n, 1U, [](Exp<Int> i, auto state) { return state * 31 + cast<uint32_t>(i); });
+  };
   expect_values(map(vector_of(counts), hashed), mapped(counts, [](int n) {
-    uint32_t state = 1;
-    for (int i = 0; i < n; ++i) state = state * 31 + i;
-    return state;
-  }));
+                  uint32_t state = 1;
+                  for (int i = 0; i < n; ++i) state = state * 31 + i;
+                  return state;
+                }));
 }
 
 TEST_CASE("loops nest, and the inner one sees the outer one's state", "[prelude][loops]") {
   const auto nested = [](Exp<Int> n) {
     return for_loop(n, Int{0}, [&](auto i, auto outer) {
-      return while_loop(outer + i, [&](auto x) { return x % 7 != n % 7; }, [&](auto x) { return x + 1 + 7 * (outer % 2); });
+      return while_loop(
+          outer + i, [&](auto x) { return x % 7 != n % 7; }, [&](auto x) { return x + 1 + 7 * (outer % 2); });
     });
   };
   expect_values(map(iota(70), nested), tabulate(70, [](Int n) {
-    Int outer = 0;
-    for (Int i = 0; i < n; ++i) {
-      Int x = outer + i;
-      while (x % 7 != n % 7) x += 1 + 7 * (outer % 2);
-      outer = x;
-    }
-    return outer;
-  }));
+                  Int outer = 0;
+                  for (Int i = 0; i < n; ++i) {
+                    Int x = outer + i;
+                    while (x % 7 != n % 7) x += 1 + 7 * (outer % 2);
+                    outer = x;
+                  }
+                  return outer;
+                }));
 }
 
 TEST_CASE("an element that has left a loop does not run its body again", "[prelude][loops]") {
@@ -88,8 +96,9 @@ TEST_CASE("an element that has left a loop does not run its body again", "[prelu
   const auto values = random_between(90, 1, 9);
   const auto v = vector_of(values);
   const auto suffix = [&](auto start) {
-    return get<1>(while_loop(std::tuple{start, 0}, [&](auto s) { return get<0>(s) < v.size(); },
-                             [&](auto s) { return std::tuple{get<0>(s) + 1, get<1>(s) + v(get<0>(s))}; }));
+    return get<1>(while_loop(
+        std::tuple{start, 0}, [&](auto s) { return get<0>(s) < v.size(); },
+        [&](auto s) { return std::tuple{get<0>(s) + 1, get<1>(s) + v(get<0>(s))}; }));
   };
   expect_values(generate(90, suffix), host_scan(values, whole(90), {}, std::plus(), From::right).inclusive);
 }
@@ -97,9 +106,12 @@ TEST_CASE("an element that has left a loop does not run its body again", "[prelu
 TEST_CASE("a fault inside a loop ends it", "[prelude][loops][errors]") {
   // Neither loop would end on the dummy value that a failed read gives.
   const Vector<int> v{1, 2, 3};
-  const auto search = [&](auto start) { return while_loop(start, [&](auto i) { return v(i) != 99; }, [](auto i) { return i + 1; }); };
+  const auto search = [&](auto start) {
+    return while_loop(start, [&](auto i) { return v(i) != 99; }, [](auto i) { return i + 1; });
+  };
   expect_error<IndexError>([&] { run(generate(3, search)); });
-  expect_error<IndexError>([&] { run(map(gather(v, Vector<int>{7}), [](auto x) { return while_loop(x, _1 < 100, _1 * 2); })); });
+  expect_error<IndexError>(
+      [&] { run(map(gather(v, Vector<int>{7}), [](auto x) { return while_loop(x, _1 < 100, _1 * 2); })); });
 }
 
 TEST_CASE("a loop's state keeps the type of its start", "[prelude][loops]") {

@@ -25,7 +25,8 @@ TEST_CASE("segmented fold by lengths and by offsets", "[prelude][segments]") {
 
     auto filled = lengths;
     std::erase(filled, 0);
-    expect_values(seedless(vector_of(values), vector_of(filled)), host_fold(values, lines_of_segments(filled), {}, then));
+    expect_values(seedless(vector_of(values), vector_of(filled)),
+                  host_fold(values, lines_of_segments(filled), {}, then));
   }
 }
 
@@ -52,7 +53,8 @@ TEST_CASE("segments divide each row of a matrix", "[prelude][segments]") {
       const auto a = array_of(shape, values);
       const auto lines = lines_of_segments(lengths, rows);
       expect_scan_forms(forms(a, vector_of(lengths)), values, lines, lines_of_segments(lengths, rows, 1), from);
-      expect_array(folded(a, vector_of(lengths)), Shape{rows, std::ssize(lengths)}, host_fold(values, lines, affine_seed, then));
+      expect_array(folded(a, vector_of(lengths)), Shape{rows, std::ssize(lengths)},
+                   host_fold(values, lines, affine_seed, then));
     }
   }
 }
@@ -69,12 +71,14 @@ TEST_CASE("segments must cover the axis exactly", "[prelude][segments][errors]")
   const auto scanned = compile([](auto a, auto lengths) { return scan(a, _1 + _2, segments(lengths)); });
   const auto by_offsets = compile([](auto a, auto offsets) { return sum(a, segment_offsets(offsets)); });
   constexpr Int huge = highest<Int>;
-  for (const auto& lengths : std::vector<std::vector<Int>>{{}, {2, 2}, {2, 4}, {7, -2}, {-1, 6}, {5, 1 << 30}, {huge, huge, 7}}) {
+  for (const auto& lengths :
+       std::vector<std::vector<Int>>{{}, {2, 2}, {2, 4}, {7, -2}, {-1, 6}, {5, 1 << 30}, {huge, huge, 7}}) {
     CAPTURE(lengths);
     expect_error<ShapeError>([&] { folded(data, vector_of(lengths)); });
     expect_error<ShapeError>([&] { scanned(data, vector_of(lengths)); });
   }
-  for (const auto& offsets : std::vector<std::vector<Int>>{{}, {0}, {1, 5}, {0, 4}, {0, 6}, {0, 4, 2, 5}, {0, huge, 5}, {0, -9, 5}}) {
+  for (const auto& offsets :
+       std::vector<std::vector<Int>>{{}, {0}, {1, 5}, {0, 4}, {0, 6}, {0, 4, 2, 5}, {0, huge, 5}, {0, -9, 5}}) {
     CAPTURE(offsets);
     expect_error<ShapeError>([&] { by_offsets(data, vector_of(offsets)); });
   }

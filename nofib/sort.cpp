@@ -18,7 +18,8 @@ template <class T>
 std::vector<Int> host_argsort(const std::vector<T>& values) {
   const auto keys = mapped(values, [](T x) { return static_cast<long double>(ordinary(x)); });
   auto order = tabulate(std::ssize(values), [](Int i) { return i; });
-  std::stable_sort(order.begin(), order.end(), [&](Int i, Int j) { return keys[i] < keys[j] || (!std::isnan(keys[i]) && std::isnan(keys[j])); });
+  std::stable_sort(order.begin(), order.end(),
+                   [&](Int i, Int j) { return keys[i] < keys[j] || (!std::isnan(keys[i]) && std::isnan(keys[j])); });
   return order;
 }
 
@@ -38,8 +39,8 @@ TEST_CASE("sort at every size", "[prelude][sort]") {
   }
 }
 
-TEMPLATE_TEST_CASE("sort and argsort of every key type", "[prelude][sort]", bool, int8_t, uint8_t, int16_t, uint16_t, int32_t,
-                   uint32_t, int64_t, uint64_t, Half, BFloat16, float, double) {
+TEMPLATE_TEST_CASE("sort and argsort of every key type", "[prelude][sort]", bool, int8_t, uint8_t, int16_t, uint16_t,
+                   int32_t, uint32_t, int64_t, uint64_t, Half, BFloat16, float, double) {
   using T = TestType;
   auto values = random_elements<T>(5003);
   if constexpr (std::is_integral_v<T>) {
@@ -47,7 +48,8 @@ TEMPLATE_TEST_CASE("sort and argsort of every key type", "[prelude][sort]", bool
     values[9] = values[4500] = lowest<T>;
   } else {
     const auto reals = random_reals(2000, -1000, 1000);
-    const std::array special{0.0F, -0.0F, not_a_number<float>, -not_a_number<float>, infinite<float>, -infinite<float>, 1e-40F};
+    const std::array special{0.0F,  -0.0F, not_a_number<float>, -not_a_number<float>, infinite<float>, -infinite<float>,
+                             1e-40F};
     for (Int i = 0; i < 2000; ++i) values[2 * i] = static_cast<T>(i % 10 == 0 ? special[i / 10 % 7] : reals[i]);
   }
   const auto order = host_argsort(values);
@@ -61,7 +63,8 @@ TEST_CASE("sort_by is stable and carries whole elements", "[prelude][sort]") {
     for (const uint32_t kinds : {1U, 3U, 1000U}) {
       CAPTURE(n, kinds);
       const auto values = random_elements<Affine>(n);
-      expect_values(sorted(vector_of(values), kinds), in_order(values, host_argsort(mapped(values, [&](Affine x) { return x.b % kinds; }))));
+      expect_values(sorted(vector_of(values), kinds),
+                    in_order(values, host_argsort(mapped(values, [&](Affine x) { return x.b % kinds; }))));
     }
   }
 }

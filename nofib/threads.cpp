@@ -25,16 +25,18 @@ TEST_CASE("threads make the first call of one compiled function at once", "[thre
   });
   const auto shared = vector_of(std::vector<int>(3000, 1));
   CHECK(wrong_answers([&](int t) {
-    int wrong = 0;
-    for (int k = t; k < t + 5; ++k) wrong += scaled(shared, k).value() == Int{k} * 3000 * 3001 / 2 ? 0 : 1;
-    return wrong;
-  }) == 0);
+          int wrong = 0;
+          for (int k = t; k < t + 5; ++k) wrong += scaled(shared, k).value() == Int{k} * 3000 * 3001 / 2 ? 0 : 1;
+          return wrong;
+        }) == 0);
   CHECK(traces == 1);
 }
 
 TEST_CASE("threads build on one shared expression", "[threads]") {
   const auto shared = iota(500) * 3 + 1;
-  CHECK(wrong_answers([&](int t) { return run(sum(map(take(shared, 100 + t), _1 - 1))).value() == 3 * (100 + t) * (99 + t) / 2 ? 0 : 1; }) == 0);
+  CHECK(wrong_answers([&](int t) {
+          return run(sum(map(take(shared, 100 + t), _1 - 1))).value() == 3 * (100 + t) * (99 + t) / 2 ? 0 : 1;
+        }) == 0);
 }
 
 TEST_CASE("threads read one pending array at once", "[threads]") {
@@ -50,26 +52,26 @@ TEST_CASE("arrays outlive the thread that made them and are freed on another", "
     return 0;
   });
   CHECK(wrong_answers([&](int t) {
-    const int other = (t + 1) % thread_count;
-    return run(*std::exchange(arrays[other], std::nullopt) * 2).at(99) == 2 * (99 + other) ? 0 : 1;
-  }) == 0);
+          const int other = (t + 1) % thread_count;
+          return run(*std::exchange(arrays[other], std::nullopt) * 2).at(99) == 2 * (99 + other) ? 0 : 1;
+        }) == 0);
 }
 
 TEST_CASE("a fault reaches only its own caller", "[threads]") {
   const auto looked_up = compile([](auto table, auto indices) { return sum(gather(table, indices)); });
   const Vector<int> table{5, 7};
   CHECK(wrong_answers([&](int t) {
-    int wrong = 0;
-    for (int round = 0; round < 10; ++round) {
-      const bool faulty = (t + round) % 2 == 0;
-      try {
-        wrong += looked_up(table, Vector<int>{1, faulty ? 90000 + t : 0}).value() == 12 && !faulty ? 0 : 1;
-      } catch (const IndexError& error) {
-        wrong += faulty && std::string(error.what()).find(std::to_string(90000 + t)) != std::string::npos ? 0 : 1;
-      }
-    }
-    return wrong;
-  }) == 0);
+          int wrong = 0;
+          for (int round = 0; round < 10; ++round) {
+            const bool faulty = (t + round) % 2 == 0;
+            try {
+              wrong += looked_up(table, Vector<int>{1, faulty ? 90000 + t : 0}).value() == 12 && !faulty ? 0 : 1;
+            } catch (const IndexError& error) {
+              wrong += faulty && std::string(error.what()).find(std::to_string(90000 + t)) != std::string::npos ? 0 : 1;
+            }
+          }
+          return wrong;
+        }) == 0);
 }
 
 }  // namespace

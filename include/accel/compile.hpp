@@ -33,9 +33,10 @@ class Compiled<Result(Argument...)> {
     static_assert(std::is_same_v<Result, Array<T, N>>,
                   "accel: the result must be one array of the destination's type and rank");
     const detail::CallArguments values(arguments...);
-    return detail::Access::make<Array<T, N>>(detail::call_function_into(
-        detail::function_in(contents_), values.arrays, values.scalars,
-        {detail::type_of<T>, destination.pointer, destination.shape.extents(), {}, destination.where}));
+    const detail::Region region{
+        detail::type_of<T>, destination.pointer, destination.shape.extents(), {}, destination.where};
+    return detail::Access::make<Array<T, N>>(
+        detail::call_function_into(detail::function_in(contents_), values.arrays, values.scalars, region));
   }
 
  private:

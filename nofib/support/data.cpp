@@ -22,9 +22,9 @@ const std::vector<Int>& few_sizes() {
 
 const std::vector<accel::Shape<2>>& matrix_shapes() {
   using accel::Shape;
-  static const std::vector<Shape<2>> shapes{Shape{0, 0},    Shape{0, 5},    Shape{5, 0},     Shape{1, 1},
-                                            Shape{1, 1025}, Shape{1025, 1}, Shape{2, 3},     Shape{33, 32},
-                                            Shape{31, 257}, Shape{64, 64},  Shape{1500, 3},  Shape{130, 17},
+  static const std::vector<Shape<2>> shapes{Shape{0, 0},    Shape{0, 5},    Shape{5, 0},    Shape{1, 1},
+                                            Shape{1, 1025}, Shape{1025, 1}, Shape{2, 3},    Shape{33, 32},
+                                            Shape{31, 257}, Shape{64, 64},  Shape{1500, 3}, Shape{130, 17},
                                             Shape{5, 1024}, Shape{3, 9001}, Shape{4100, 4}};
   return shapes;
 }

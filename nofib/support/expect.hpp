@@ -93,7 +93,8 @@ void expect_array(const A& array, const accel::Shape<N>& shape, const std::vecto
 
 /// Each number is within `tolerance` of the wanted one: relatively where that is above 1, else absolutely.
 template <class T = double, class A>
-void expect_near(const A& array, const std::vector<T>& wanted, double tolerance, const Where& where = Where::current()) {
+void expect_near(const A& array, const std::vector<T>& wanted, double tolerance,
+                 const Where& where = Where::current()) {
   report(Numbers(values_of(array)).difference(Numbers(wanted), tolerance), where);
 }
 

@@ -28,9 +28,8 @@ void expect_all_pairs(const std::vector<T>& values, F f, Host host, const Where&
     for (const bool right_is_constant : {false, true}) {
       CAPTURE(values, left_is_constant, right_is_constant);
       const auto table = generate(Shape{n, n}, [&](Exp<Int> i, Exp<Int> j) {
-        return with(i, left_is_constant, [&](Exp<T> a) {
-          return with(j, right_is_constant, [&](Exp<T> b) { return Result(f(a, b)); });
-        });
+        return with(i, left_is_constant,
+                    [&](Exp<T> a) { return with(j, right_is_constant, [&](Exp<T> b) { return Result(f(a, b)); }); });
       });
       expect_values(table, wanted, where);
     }

@@ -103,7 +103,8 @@ class Program {
   void note(std::string text, std::initializer_list<std::string> parts = {});
 
   /// Names and lists an array. It is not yet in scope.
-  Value define(OfAnyType<Grid> array, Outline outline, const std::string& text, std::initializer_list<std::string> parts = {});
+  Value define(OfAnyType<Grid> array, Outline outline, const std::string& text,
+               std::initializer_list<std::string> parts = {});
   /// Some array with the shape of `like`.
   Value partner(const Value& like);
   /// Adds random operations in a scope that starts with `locals`, and returns the last.
@@ -149,7 +150,9 @@ struct Combiner {
     if (kind == bit_xor && std::is_floating_point_v<T>) kind = add;
   }
 
-  [[nodiscard]] std::string name() const { return std::array{"add", "max", "min", "xor", "last", "first_nonzero"}[kind]; }
+  [[nodiscard]] std::string name() const {
+    return std::array{"add", "max", "min", "xor", "last", "first_nonzero"}[kind];
+  }
 
   Exp<T> operator()(Exp<T> a, Exp<T> b) const {
     if constexpr (std::is_integral_v<T>) {

@@ -58,8 +58,8 @@ struct Scanned {
 };
 
 template <class T, class Op>
-Scanned<T> host_scan(const std::vector<T>& values, const Lines& lines, std::type_identity_t<std::optional<T>> seed, Op op,
-                     From from = From::left) {
+Scanned<T> host_scan(const std::vector<T>& values, const Lines& lines, std::type_identity_t<std::optional<T>> seed,
+                     Op op, From from = From::left) {
   Scanned<T> result{values, values, {}};
   for (const Line& line : lines) {
     T total = seed.value_or(T{});

@@ -7,7 +7,8 @@ namespace nofib {
 
 /// `op` is associative and commutative, and `host` does the same to host elements.
 template <class T, class Op, class Host>
-void check_skeletons(Op op, Host host, const std::vector<Shape<2>>& shapes = {Shape{1, 1}, Shape{37, 35}, Shape{3, 5712}}) {
+void check_skeletons(Op op, Host host,
+                     const std::vector<Shape<2>>& shapes = {Shape{1, 1}, Shape{37, 35}, Shape{3, 5712}}) {
   const auto program = compile([&](Acc<T, 2> m, Acc<T, 1> defaults, Acc<int, 1> targets, Acc<int, 1> lengths) {
     const auto v = flatten(m);
     return std::tuple{zip_with(v, reverse(v), op),
@@ -45,7 +46,8 @@ void check_skeletons(Op op, Host host, const std::vector<Shape<2>>& shapes = {Sh
     expect_values(get<5>(results), scanned.inclusive);
     expect_values(get<6>(results), host_compact(values, [&](Int i) { return targets[i] < 4; }));
     expect_values(get<7>(results), host_scatter(values, defaults, targets, host));
-    expect_values(get<8>(results), tabulate(n, [&](Int i) -> T { return host(values[(i + w) % n], values[i / w * w + (i + 1) % w]); }));
+    expect_values(get<8>(results),
+                  tabulate(n, [&](Int i) -> T { return host(values[(i + w) % n], values[i / w * w + (i + 1) % w]); }));
     expect_values(get<9>(results), host_scan(values, lines_along(shape, 0), {}, host).inclusive);
     expect_values(get<10>(results), parts.totals);
     expect_values(get<11>(results), parts.inclusive);

@@ -23,17 +23,16 @@ bool same_number(Ours ours, Theirs theirs) {
 
 }  // namespace
 
-TEST_CASE("the driver's functions are declared as in cuda.h") {
+TEST_CASE("the driver's functions are declared as in cuda.h"){
 #define CHECK_LAYOUT(name, symbol, ...) CHECK(same_layout(Driver{}.name, decltype(&symbol){}));
-  ACCEL_CUDA_DRIVER_FUNCTIONS(CHECK_LAYOUT)
+    ACCEL_CUDA_DRIVER_FUNCTIONS(CHECK_LAYOUT)
 
-  // cuda.h turns a name into the symbol of its newest version. We keep only the one that CUDA 12.0 has for this.
+// cuda.h turns a name into the symbol of its newest version. We keep only the one that CUDA 12.0 has for this.
 #define EXPANDED(symbol) #symbol
 #define CHECK_SYMBOL(name, symbol, ...) \
   CHECK((std::string_view(#symbol) == EXPANDED_AGAIN(symbol) || std::string_view(#name) == "event_elapsed"));
 #define EXPANDED_AGAIN(symbol) EXPANDED(symbol)
-  ACCEL_CUDA_DRIVER_FUNCTIONS(CHECK_SYMBOL)
-}
+        ACCEL_CUDA_DRIVER_FUNCTIONS(CHECK_SYMBOL)}
 
 TEST_CASE("the driver's numbers are cuda.h's") {
 #define CHECK_STATUS(ours, theirs) CHECK(same_number(Status::ours, CUDA_ERROR_##theirs))

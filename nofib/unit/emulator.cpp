@@ -51,7 +51,8 @@ TEST_CASE("the emulator catches a misaligned vector access") {
 }
 
 TEST_CASE("the emulator reports a deadlock") {
-  CHECK_THROWS_WITH(emulate("if (t == 0) sync_block(); else shuffle(t, 0);", {1, 32}, 1), ContainsSubstring("deadlock"));
+  CHECK_THROWS_WITH(emulate("if (t == 0) sync_block(); else shuffle(t, 0);", {1, 32}, 1),
+                    ContainsSubstring("deadlock"));
 }
 
 TEST_CASE("the emulator refuses a launch over the limits") {

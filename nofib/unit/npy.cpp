@@ -58,7 +58,9 @@ std::string npy_with(const std::string& dictionary, const std::string& data, cha
 }
 
 std::string npy_of(const std::string& dtype, const std::string& shape, const std::string& data, bool fortran = false) {
-  return npy_with("{'descr': '" + dtype + "', 'fortran_order': " + (fortran ? "True" : "False") + ", 'shape': " + shape + ", }\n", data);
+  return npy_with(
+      "{'descr': '" + dtype + "', 'fortran_order': " + (fortran ? "True" : "False") + ", 'shape': " + shape + ", }\n",
+      data);
 }
 
 const std::string one_float = "\0\0\x80\x3f"s;
@@ -91,10 +93,12 @@ TEMPLATE_TEST_CASE("arrays survive a round trip through .npy", "[npy]", bool, st
 TEST_CASE("load_npy reads every version, order and endianness", "[npy]") {
   const NpyFile file;
   for (const char version : {'\1', '\2', '\3'}) {
-    CHECK(file.load<float, 0>(npy_with("{'descr': '<f4', 'fortran_order': False, 'shape': (), }", one_float, version)).value() == 1);
+    CHECK(file.load<float, 0>(npy_with("{'descr': '<f4', 'fortran_order': False, 'shape': (), }", one_float, version))
+              .value() == 1);
   }
   CHECK(file.load<int, 1>(npy_of(">i2", "(2,)", "\1\2\xff\xfe")).to_vector() == std::vector{258, -2});
-  CHECK(file.load<std::complex<float>, 0>(npy_of(">c8", "()", "\x3f\x80\0\0\x40\0\0\0"s)).value() == std::complex<float>(1, 2));
+  CHECK(file.load<std::complex<float>, 0>(npy_of(">c8", "()", "\x3f\x80\0\0\x40\0\0\0"s)).value() ==
+        std::complex<float>(1, 2));
   CHECK(file.load<int, 3>(npy_of("|u1", "(2, 3, 2)", "\1\2\3\4\5\6\7\10\11\12\13\14", true)).to_vector() ==
         std::vector{1, 7, 3, 9, 5, 11, 2, 8, 4, 10, 6, 12});
   CHECK(file.load<int, 1>(npy_of("|b1", "(3,)", "\0\1\xff"s)).to_vector() == std::vector{0, 1, 1});
@@ -102,7 +106,8 @@ TEST_CASE("load_npy reads every version, order and endianness", "[npy]") {
 
 TEST_CASE("load_npy reads the headers of other writers", "[npy]") {
   const NpyFile file;
-  CHECK(file.load<float, 2>(npy_with(R"({"shape":(1L,1L),"fortran_order":False,"descr":"f4"})", one_float)).at(0, 0) == 1);
+  CHECK(file.load<float, 2>(npy_with(R"({"shape":(1L,1L),"fortran_order":False,"descr":"f4"})", one_float)).at(0, 0) ==
+        1);
   CHECK(file.load<float, 1>(npy_of("<f4", "(1,)", one_float) + npy_of("|u1", "(1,)", "\7")).at(0) == 1);
 }
 
@@ -111,7 +116,8 @@ TEST_CASE("load_npy converts only where nothing is lost", "[npy]") {
   CHECK(file.load<std::complex<double>, 0>(npy_of("<f4", "()", one_float)).value() == 1.0);
   CHECK(file.load<float, 0>(npy_of("<f2", "()", "\0\xc1"s)).value() == -2.5F);
   CHECK(file.load<Int, 0>(npy_of("<u4", "()", "\xff\xff\xff\xff")).value() == 4294967295);
-  CHECK_THAT(file.refusal<float>(npy_of("<f8", "(0,)", "")), ContainsSubstring("float64, which does not convert to float32"));
+  CHECK_THAT(file.refusal<float>(npy_of("<f8", "(0,)", "")),
+             ContainsSubstring("float64, which does not convert to float32"));
   CHECK_THAT(file.refusal<double>(npy_of("<i8", "(0,)", "")), ContainsSubstring("without loss"));
   CHECK_THAT(file.refusal<std::uint64_t>(npy_of("|i1", "(0,)", "")), ContainsSubstring("without loss"));
   CHECK_THAT(file.refusal<int>(npy_of("<u4", "(0,)", "")), ContainsSubstring("without loss"));
@@ -128,14 +134,18 @@ TEST_CASE("load_npy says what is wrong with a file", "[npy]") {
   CHECK_THAT(file.refusal("PK\3\4"), ContainsSubstring(".npz"));
   CHECK_THAT(file.refusal(npy_with("{}", "", 4)), ContainsSubstring("version 4.0"));
   CHECK_THAT(file.refusal("\x93NUMPY\2\0\xff\xff\xff\xff"s), ContainsSubstring("4294967295 bytes long"));
-  CHECK_THAT(file.refusal(npy_with("{'descr': '<f4', 'shape': (1,)}", one_float)), ContainsSubstring("lacks 'fortran_order'"));
+  CHECK_THAT(file.refusal(npy_with("{'descr': '<f4', 'shape': (1,)}", one_float)),
+             ContainsSubstring("lacks 'fortran_order'"));
   CHECK_THAT(file.refusal(npy_with("{'descr': [('x', '<f4')]}", "")), ContainsSubstring("structured"));
   CHECK_THAT(file.refusal(npy_of("|O", "(1,)", "")), ContainsSubstring("dtype '|O'"));
-  CHECK_THAT(file.refusal(npy_of("<f4", "(1, 1)", one_float)), ContainsSubstring("shape (1, 1), of rank 2, not rank 1"));
+  CHECK_THAT(file.refusal(npy_of("<f4", "(1, 1)", one_float)),
+             ContainsSubstring("shape (1, 1), of rank 2, not rank 1"));
   CHECK_THAT(file.refusal(npy_of("<f4", "(-1,)", one_float)), ContainsSubstring("expected an extent"));
-  CHECK_THAT(file.refusal(npy_of("<f4", "(1000000000000,)", one_float)), ContainsSubstring("4000000000000 bytes, and there are 4"));
+  CHECK_THAT(file.refusal(npy_of("<f4", "(1000000000000,)", one_float)),
+             ContainsSubstring("4000000000000 bytes, and there are 4"));
   CHECK_THAT(file.refusal(npy_of("<f4", "(4611686018427387905,)", one_float)), ContainsSubstring("too large"));
-  CHECK_THAT(file.refusal(npy_of("<f4", "(1,)", one_float + one_float)), ContainsSubstring("longer than its header says"));
+  CHECK_THAT(file.refusal(npy_of("<f4", "(1,)", one_float + one_float)),
+             ContainsSubstring("longer than its header says"));
 }
 
 TEST_CASE("a damaged .npy file loads no more than it holds, or is a FileError", "[npy]") {

@@ -32,12 +32,12 @@ TEST_CASE("occupancy is set by the scarcest resource") {
 
 TEST_CASE("occupancy agrees with cuda_occupancy.h") {
 #if __has_include(<cuda_occupancy.h>)
-  const Multiprocessor ours = GENERATE(
-      multiprocessor_of(70, 32, 2048, 96), multiprocessor_of(75, 16, 1024, 64), multiprocessor_of(80, 32, 2048, 164),
-      multiprocessor_of(86, 16, 1536, 100), multiprocessor_of(87, 16, 1536, 164), multiprocessor_of(89, 24, 1536, 100),
-      multiprocessor_of(90, 32, 2048, 228), multiprocessor_of(100, 32, 2048, 228),
-      multiprocessor_of(103, 32, 2048, 228), multiprocessor_of(110, 24, 1536, 228),
-      multiprocessor_of(120, 24, 1536, 100), multiprocessor_of(121, 24, 1536, 100));
+  const Multiprocessor ours = GENERATE(multiprocessor_of(70, 32, 2048, 96), multiprocessor_of(75, 16, 1024, 64),
+                                       multiprocessor_of(80, 32, 2048, 164), multiprocessor_of(86, 16, 1536, 100),
+                                       multiprocessor_of(87, 16, 1536, 164), multiprocessor_of(89, 24, 1536, 100),
+                                       multiprocessor_of(90, 32, 2048, 228), multiprocessor_of(100, 32, 2048, 228),
+                                       multiprocessor_of(103, 32, 2048, 228), multiprocessor_of(110, 24, 1536, 228),
+                                       multiprocessor_of(120, 24, 1536, 100), multiprocessor_of(121, 24, 1536, 100));
   CAPTURE(ours.compute_capability);
   cudaOccDeviceProp device;
   device.computeMajor = ours.compute_capability / 10;
@@ -63,7 +63,8 @@ TEST_CASE("occupancy agrees with cuda_occupancy.h") {
     for (function.numRegs = 0; function.numRegs <= 255; function.numRegs += 5) {
       for (std::size_t shared = 0; shared < ours.shared + 8192; shared = shared * 3 / 2 + 127) {
         cudaOccResult theirs{};
-        const auto status = cudaOccMaxActiveBlocksPerMultiprocessor(&theirs, &device, &function, &state, threads, shared);
+        const auto status =
+            cudaOccMaxActiveBlocksPerMultiprocessor(&theirs, &device, &function, &state, threads, shared);
         if (status == CUDA_OCC_ERROR_UNKNOWN_DEVICE) {
           WARN("Skipped: the toolkit is older than this compute capability");
           return;
@@ -93,7 +94,8 @@ TEST_CASE("occupancy agrees with the driver") {
         ACCEL_UNROLL for (int k = 0; k < n; ++k) kept[k] = load_volatile(p + k);
         sync_block();
         ACCEL_UNROLL for (int k = 0; k < n; ++k) store_volatile(p + k, kept[k]);
-      })", false);
+      })",
+                                            false);
     const Context::Scope scope(context);
     DriverFunction* function = nullptr;
     int registers = 0;
