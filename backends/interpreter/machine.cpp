@@ -3,6 +3,7 @@
 
 #include <accel/error.hpp>
 
+#include <algorithm>
 #include <string>
 
 #include "interpreter/doubt.hpp"
@@ -47,6 +48,7 @@ Machine::Machine(const ir::Program& program, const Inputs& inputs, runtime::Allo
     cell.node = &node;
     cell.scope_epoch = &cells_[facts.scope].epoch;
     cell.releases_operands = facts.is_outside_scalar_code() && !facts.lazy && !facts.has_lazy_leaf;
+    cell.is_plain = !facts.is_outside_scalar_code() && !node.is_array && node.op < Op::iterate;
     cell.operation = {node.op, node.type};
     for (std::size_t k = 0; k < node.operands.size() && k < cell.operation.operands.size(); ++k) {
       cell.operation.operands[k] = graph()[node.operands[k]].type;
@@ -94,9 +96,46 @@ Array& Machine::add_result(Id id, Type type, Int size) {
 }
 
 bool Machine::need(Id id) {
-  if (is_ready(id)) return true;
+  constexpr int deepest_calls = 32;
+  if (try_directly(id, deepest_calls)) return true;
   frames_.push_back({id, Job::evaluate});
   return false;
+}
+
+bool Machine::evaluate_directly(Id id, int depth) {
+  Cell& cell = cells_[id];
+  const ir::Node& node = *cell.node;
+  const ir::Ids& operands = node.operands;
+  const auto have = [&](Id operand) { return try_directly(operand, depth); };
+  if (node.op == Op::lambda) return std::all_of(operands.begin() + 1, operands.end(), have);
+  if (!cell.is_plain || cell.tried_in == *cell.scope_epoch) return false;
+  cell.tried_in = *cell.scope_epoch;
+  switch (node.op) {
+    case Op::index:
+    case Op::parameter: cell.value.scalar = cells_[operands[0]].several[node.imm].scalar; break;
+    case Op::select: {
+      if (!have(operands[0]) || scalar(operands[0]).doubt != 0) return false;
+      const Id chosen = operands[scalar(operands[0]).truth() ? 1 : 2];
+      if (!have(chosen)) return false;
+      cell.value.scalar = scalar(chosen);
+      break;
+    }
+    case Op::read: {
+      if (!is_ready(operands[0]) || facts_[operands[0]].lazy || !have(operands[1])) return false;
+      const Scalar& position = scalar(operands[1]);
+      if (position.bits >= static_cast<Bits>(array(operands[0]).size()) || position.doubt != 0) return false;
+      cell.value.scalar = array(operands[0]).at(position.integer());
+      break;
+    }
+    default:
+      if (node.op < Op::negate || node.op > Op::bounded) return false;
+      for (const Id operand : operands) {
+        if (!have(operand)) return false;
+      }
+      cell.value.scalar = operate(cell);
+  }
+  cell.evaluated_in = *cell.scope_epoch;
+  return true;
 }
 
 bool Machine::need_operands(std::uint32_t first) {
@@ -150,11 +189,14 @@ void Machine::prepare(Id id) {
 }
 
 void Machine::resume(Id id) {
-  if (const Demand* next = tasks_.back().resume()) {
+  for (const std::size_t own = frames_.size(); frames_.size() == own;) {
+    const Demand* next = tasks_.back().resume();
+    if (next == nullptr) {
+      tasks_.pop_back();
+      finish(id);
+      return;
+    }
     demand(*next);
-  } else {
-    tasks_.pop_back();
-    finish(id);
   }
 }
 
@@ -210,13 +252,12 @@ void Machine::evaluate(Id id) {
         tasks_.push_back(start_task(*this, id));
         frames_.back().job = Job::resume;
       } else if (need_operands(0)) {
-        evaluate_scalar(id);
+        finish(id, operate(cell));
       }
   }
 }
 
-void Machine::evaluate_scalar(Id id) {
-  const Cell& cell = cells_[id];
+Scalar Machine::operate(const Cell& cell) const {
   const ir::Ids& operands = cell.node->operands;
   Operands x;
   for (std::size_t k = 0; k < operands.size(); ++k) x[k] = scalar(operands[k]);
@@ -228,7 +269,7 @@ void Machine::evaluate_scalar(Id id) {
       x[0].doubt = x[1].doubt = 0;
     result.doubt = doubt_of(cell.operation, x, result, doubts_ == Doubts::fast_math);
   }
-  finish(id, result);
+  return result;
 }
 
 void Machine::evaluate_select(Id id) {

@@ -50,9 +50,11 @@ class Machine {
     Operation operation;
     const std::uint64_t* scope_epoch = nullptr;
     std::uint64_t evaluated_in = 0;  ///< An epoch of its scope.
+    std::uint64_t tried_in = 0;      ///< The same, for `evaluate_directly`.
     std::uint64_t prepared_in = 0;   ///< An epoch of its home.
     std::uint64_t epoch = 1;         ///< Of a binder: changes whenever its variables do.
     bool releases_operands = false;
+    bool is_plain = false;  ///< Scalar code that needs no task.
     Value value;
     std::vector<Value> several;  ///< A node's results, or a binder's variables.
   };
@@ -68,6 +70,10 @@ class Machine {
   [[nodiscard]] bool is_ready(Id id) const { return cells_[id].evaluated_in == *cells_[id].scope_epoch; }
   /// Whether the value is there. If not, its evaluation is now on top of the stack.
   bool need(Id id);
+  /// Evaluates plain code by plain calls, down to a depth that any stack can hold, which is several times as fast as
+  /// frames are. Gives up at whatever is not routine; what it has evaluated by then is kept.
+  bool try_directly(Id id, int depth) { return is_ready(id) || (depth > 0 && evaluate_directly(id, depth - 1)); }
+  bool evaluate_directly(Id id, int depth);
   bool need_operands(std::uint32_t first);
   void demand(Demand demand);
   void finish(Id id);
@@ -76,7 +82,7 @@ class Machine {
   void prepare(Id id);
   void resume(Id id);
   void evaluate(Id id);
-  void evaluate_scalar(Id id);
+  [[nodiscard]] Scalar operate(const Cell& cell) const;
   void evaluate_select(Id id);
   void evaluate_read(Id id);
   void fail(Id id, std::size_t first_value);

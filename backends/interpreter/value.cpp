@@ -56,6 +56,18 @@ Bits saturate(Type type, Exact value) {
   return wrap(type, static_cast<Bits>(static_cast<Int>(std::clamp(value, -most - 1, most))));
 }
 
+template <class Word>
+Bits load_word(const std::byte* source) {
+  Word word = 0;
+  std::memcpy(&word, source, sizeof word);
+  return word;
+}
+
+Bits load_bits(const std::byte* source, std::size_t bytes) {
+  if (bytes >= 4) return bytes == 4 ? load_word<std::uint32_t>(source) : load_word<Bits>(source);
+  return bytes == 1 ? load_word<std::uint8_t>(source) : load_word<std::uint16_t>(source);
+}
+
 std::size_t bytes_for(Type type, Int size) {
   std::ptrdiff_t bytes = 0;
   if (size < 0 || __builtin_mul_overflow(size, detail::size_of(type), &bytes)) {
@@ -119,8 +131,8 @@ Scalar Array::at(Int index) const {
   const std::byte* element = data_ + position * width_;
   const std::size_t part = detail::is_complex(type_) ? width_ / 2 : width_;
   Scalar value{.doubt = shared_doubt_ + (doubts_.empty() ? 0 : doubts_[position])};
-  std::memcpy(&value.bits, element, part);
-  if (part != width_) std::memcpy(&value.imaginary, element + part, part);
+  value.bits = load_bits(element, part);
+  if (part != width_) value.imaginary = load_bits(element + part, part);
   return value;
 }
 
