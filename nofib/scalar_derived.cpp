@@ -58,6 +58,17 @@ TEST_CASE("a 16-bit float's neighbours and classes are its own", "[prelude][scal
   expect_values<bool>(isnormal(Vector<Half>{0x1p-14F, 0x1p-15F}), {true, false});
 }
 
+TEST_CASE("the 16-bit floats have numeric_limits", "[scalar]") {
+  using H = std::numeric_limits<Half>;
+  using B = std::numeric_limits<BFloat16>;
+  CHECK(std::vector<float>{H::lowest(), H::min(), H::denorm_min(), H::epsilon(), H::infinity()} ==
+        std::vector<float>{-65504, 0x1p-14F, 0x1p-24F, 0x1p-10F, infinite<float>});
+  CHECK(std::vector<float>{B::max(), B::min(), B::epsilon()} == std::vector<float>{0x1.FEp127F, 0x1p-126F, 0x1p-7F});
+  CHECK(std::vector{H::max_digits10, H::min_exponent10, H::max_exponent10, B::digits10, B::min_exponent10,
+                    B::max_exponent10} == std::vector{5, -4, 4, 2, -37, 38});
+  CHECK(std::isnan(BFloat16(H::quiet_NaN())));
+}
+
 TEST_CASE("floats divide by flooring, with a remainder that agrees", "[prelude][scalar]") {
   const Vector<double> a{7.5, -7.5, 7.5, -4, 1};
   const Vector<double> b{2, 2, -2, 2, 0.1};

@@ -122,6 +122,13 @@ TEST_CASE("a variant may hold nothing, and an optional may be chosen", "[prelude
                       {false, true, true});
 }
 
+TEST_CASE("an optional compares with a host optional and with a plain value", "[prelude][spellings]") {
+  const auto small = when(spelt < 5, spelt);
+  expect_values<bool>(small == std::optional<int>(2), {true, false, false});
+  expect_values<bool>(small != spelt, {false, true, false});
+  expect_values<bool>(small < 2, {false, true, true});
+}
+
 TEST_CASE("a stencil's offsets may be as large as an Int", "[prelude][stencil][spellings]") {
   const auto far = [](auto at) { return at(highest<Int>) * 10 + at(lowest<Int>); };
   expect_values<int>(stencil(spelt, boundary::clamp, far), {12, 12, 12});

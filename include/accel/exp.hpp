@@ -21,7 +21,7 @@ class Exp : public detail::bases::Members<T> {
   /// Lifts a host value or a tuple of expressions, or widens an integer.
   template <class X>
     requires(detail::is_exp<X> || detail::Primitive<X> || detail::converts<T, X>()) && (!detail::OnlyPartOf<X, T>)
-  explicit(detail::Primitive<T> != detail::Primitive<detail::Lifted<X>>) Exp(const X& x) {
+  explicit(!detail::converts<T, X>() && detail::Primitive<T> != detail::Primitive<detail::Lifted<X>>) Exp(const X& x) {
     static_assert(detail::converts<T, X>(), "accel: this value has another type than the Exp; use cast<T>(x)");
     if constexpr (detail::converts<T, X>()) detail::assign_leaves(*this, detail::leaves_as<T>(x));
   }

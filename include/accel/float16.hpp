@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 namespace accel {
@@ -76,6 +77,10 @@ class Float16 {
     requires std::is_arithmetic_v<Number>
   constexpr Float16(Number value) : bits_(detail::Format16<fraction_bits>::encode(value)) {}
 
+  /// The nearest to a number of the other 16-bit type.
+  template <int other_bits>
+  constexpr explicit Float16(Float16<other_bits> value) : Float16(static_cast<float>(value)) {}
+
   /// The same value, exactly.
   constexpr operator float() const { return detail::Format16<fraction_bits>::decode(bits_); }
 
@@ -99,3 +104,31 @@ using Half = Float16<10>;
 using BFloat16 = Float16<7>;
 
 }  // namespace accel
+
+/// The limits of `Half` and `BFloat16`. What is not declared here is as for `float`.
+template <int fraction_bits>
+struct std::numeric_limits<accel::Float16<fraction_bits>> : std::numeric_limits<float> {
+ private:
+  using Number = accel::Float16<fraction_bits>;
+  using Format = accel::detail::Format16<fraction_bits>;
+
+ public:
+  static constexpr bool is_iec559 = fraction_bits == 10;
+  static constexpr int digits = fraction_bits + 1;
+  static constexpr int digits10 = fraction_bits * 3 / 10;
+  static constexpr int max_digits10 = digits * 3 / 10 + 2;
+  static constexpr int min_exponent = 2 - Format::bias;
+  static constexpr int max_exponent = Format::bias + 1;
+  static constexpr int min_exponent10 = (min_exponent - 1) * 3 / 10;
+  static constexpr int max_exponent10 = max_exponent * 3 / 10;
+
+  static constexpr Number min() noexcept { return Number::from_bits(Format::hidden); }
+  static constexpr Number max() noexcept { return Number::from_bits(Format::infinity - 1); }
+  static constexpr Number lowest() noexcept { return Number::from_bits(Format::sign + Format::infinity - 1); }
+  static constexpr Number epsilon() noexcept { return 1.0 / Format::hidden; }
+  static constexpr Number round_error() noexcept { return 0.5; }
+  static constexpr Number infinity() noexcept { return Number::from_bits(Format::infinity); }
+  static constexpr Number quiet_NaN() noexcept { return Number::from_bits(Format::infinity + Format::hidden / 2); }
+  static constexpr Number signaling_NaN() noexcept { return Number::from_bits(Format::infinity + 1); }
+  static constexpr Number denorm_min() noexcept { return Number::from_bits(1); }
+};

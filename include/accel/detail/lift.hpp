@@ -33,6 +33,10 @@ void append_leaves(Terms& leaves, const X& x) {
     for_each_below<arity<T>>([&](auto k) { detail::append_leaves<PartOf<k(), T>>(leaves, Access::part<k()>(x)); });
   } else if constexpr (Product<T>) {
     for_each_below<arity<T>>([&](auto k) { detail::append_leaves<PartOf<k(), T>>(leaves, detail::host_part<k()>(x)); });
+  } else if constexpr (!std::is_same_v<Lifted<X>, T> && !std::is_same_v<X, std::nullopt_t>) {
+    // The value of an optional.
+    leaves.push_back(detail::term_as<bool>(true));
+    detail::append_leaves<typename T::value_type>(leaves, x);
   } else if constexpr (is_exp<X>) {
     for (const Term& term : Access::terms(x)) leaves.push_back(term);
   } else {

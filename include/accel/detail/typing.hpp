@@ -88,8 +88,10 @@ constexpr bool converts() {
     return is_exp<X> ? WidensTo<Lifted<X>, T> : AdaptsTo<X, T>;
   } else if constexpr (Product<T> && form_of<X> == Form::tuple && arity<T> == arity<X>) {
     return parts_convert<T, X, rule>(std::make_index_sequence<arity<T>>{});
+  } else if constexpr (form_of<T> == Form::optional) {
+    return std::is_same_v<X, std::nullopt_t> || converts<typename T::value_type, X, rule>();
   } else {
-    return form_of<T> == Form::optional && std::is_same_v<X, std::nullopt_t>;
+    return false;
   }
 }
 
