@@ -3,9 +3,10 @@
 
 #include <accel/accel.hpp>
 
-#include <algorithm>
+#include <complex>
 #include <functional>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -46,10 +47,12 @@ std::vector<Int> extents_of(const accel::Array<T, N>& a) {
 }
 
 template <class T, auto N>
-cpu::Input copy_for_peers(const accel::Array<T, N>& a) {
-  const auto values = std::make_shared<T[]>(static_cast<std::size_t>(a.size()));
-  std::ranges::copy(a.to_vector(), values.get());
-  return {{values, values.get()}, extents_of(a)};
+cpu::Input as_peer_input(const accel::Array<T, N>& a) {
+  if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::complex<float>>) {
+    return {a.device_data(), extents_of(a)};
+  } else {
+    throw std::logic_error("the CPU peers take only arrays of numbers");
+  }
 }
 
 template <class... Arrays>
@@ -97,7 +100,7 @@ class Bench {
     const double written = std::apply([](const auto&... result) { return (bytes_of(result) + ...); }, *results);
     record("accel", milliseconds, checksum(backend_, std::get<0>(*results)), (written + ... + bytes_of(inputs)));
     if (has_cpu_peers()) {
-      measure_peers({{copy_for_peers(inputs)...}, extents_of(std::get<0>(*results))});
+      measure_peers({{as_peer_input(inputs)...}, extents_of(std::get<0>(*results))});
     }
   }
 

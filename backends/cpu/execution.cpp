@@ -1,14 +1,25 @@
 // No exception may pass through a kernel's frames, so each is held until the kernel has returned.
 #include "cpu/execution.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <utility>
 
 namespace accel::cpu {
+namespace {
+
+/// The inputs need some of the last cache too, and a very large one is shared with cores that are not ours.
+long long cache_bytes_for_results() {
+  static const long long bytes = std::clamp<long long>(::sysconf(_SC_LEVEL3_CACHE_SIZE) / 4 * 3, 8 << 20, 48 << 20);
+  return bytes;
+}
+
+}  // namespace
 
 Execution::Execution(const Team& team, runtime::Allocator scratch)
-    : Host{run_parallel, allocate_scratch, wants_fault, keep_fault, team.size(), 0},
+    : Host{run_parallel, allocate_scratch, wants_fault, keep_fault, cache_bytes_for_results(), team.size(), 0},
       team_(team),
       allocator_(std::move(scratch)) {}
 

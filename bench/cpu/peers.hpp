@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <numeric>
 #include <string_view>
 #include <vector>
@@ -14,7 +13,7 @@ namespace bench::cpu {
 using Int = std::int64_t;
 
 struct Input {
-  std::shared_ptr<const void> values;
+  const void* values = nullptr;  ///< The very memory that accel reads.
   std::vector<Int> extents;
 };
 
@@ -28,7 +27,7 @@ struct Contest {
 
   template <class T>
   [[nodiscard]] const T* data(std::size_t input) const {
-    return static_cast<const T*>(inputs.at(input).values.get());
+    return static_cast<const T*>(inputs.at(input).values);
   }
   [[nodiscard]] Int extent(std::size_t input, std::size_t axis) const { return inputs.at(input).extents.at(axis); }
   [[nodiscard]] Int size(std::size_t input) const { return product(inputs.at(input).extents); }

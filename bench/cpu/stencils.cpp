@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <complex>
+#include <memory>
 
 #include "loops.hpp"
 

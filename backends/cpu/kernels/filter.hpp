@@ -79,7 +79,7 @@ class FilterPass {
   using Total = i64;
   static constexpr i64 chunk = K::chunk;
 
-  ACCEL_FN explicit FilterPass(const K& k) : k_(k), output_(k.outputs(), k.size()) {}
+  ACCEL_FN explicit FilterPass(const K& k) : k_(k), output_(k.host, k.outputs(), k.size()) {}
 
   ACCEL_FN static i64 combine(i64 left, i64 right) { return left + right; }
 

@@ -1,7 +1,8 @@
 // The fold and row skeletons, which work on a block of rows at a time.
 //
 // A stage S has Element, combine, totals(), and elements(row, position, fresh, so_far, n, out), which gives the
-// elements if `fresh` and else combines `so_far` with them. K has rows(), length(), outputs(), values(row, n, out) or
+// elements if `fresh` and else combines `so_far` with them; or, if it reduces along positions, total(row, position, n).
+// K has rows(), length(), outputs(), values(row, n, out) or
 // with writes_positions values(row, position, n, out), and the totals of all stages for the block as `known`, from
 // `first_row` on.
 #pragma once
@@ -16,7 +17,13 @@ enum class Lanes { positions, rows, short_rows };
 
 /// How many positions one set of lanes folds in turn. A row's spans are folded apart, which keeps float sums accurate.
 template <class K>
-constexpr i64 span_of = K::lanes == Lanes::rows ? 256 : 16384;
+constexpr i64 span_of = K::lanes == Lanes::rows ? 128 : 16384;
+
+template <class S>
+  requires(S::reduces)
+ACCEL_FN typename S::Element fold_span(const S& s, i64 row, i64 from, i64 to) {
+  return s.total(row, from, to - from);
+}
 
 template <class S>
 ACCEL_FN typename S::Element fold_span(const S& s, i64 row, i64 from, i64 to) {
@@ -59,7 +66,7 @@ ACCEL_OUTLINED void fold_rows(const S& s, i64 first_row, i64 rows, i64 from, i64
       }
     }
   } else {
-    Tile<typename S::Element, S::block> tiles[2];
+    Tile<typename S::Element, S::block + range_slack> tiles[2];
     auto so_far = tiles[0].columns(), next = tiles[1].columns();
     if constexpr (S::lanes == Lanes::rows) {
       for (i64 first = from; first < to; first += span_of<S>) {
@@ -74,7 +81,10 @@ ACCEL_OUTLINED void fold_rows(const S& s, i64 first_row, i64 rows, i64 from, i64
       s.elements(0, first_row * length, true, next, rows * length, so_far);
       for (; length % 2 == 0; length /= 2, swap(so_far, next)) pair_up(s, so_far, rows * length, next);
       if (length == 1) return copy(totals, so_far, rows);
-      for (i64 r = 0; r < rows; ++r) totals.set(r, fold_in_turn(s, so_far.from(r * length), length));
+      for (i64 r = 0; r < rows; ++r) {
+        const auto row = so_far.from(r * length);
+        totals.set(r, length < 8 ? fold_in_turn(s, row, length) : fold_range(s, row, length, next));
+      }
     }
   }
 }
@@ -94,7 +104,7 @@ ACCEL_FN void for_each_block(const K& k, i64 block, i64 cost_of_row, const Find&
   const i64 rows = k.rows(), width = K::writes_positions ? k.length() : 1;
   k.parallel(divide_up(rows, block), block * cost_of_row, [&](i64 begin, i64 end) {
     Tile<typename K::Totals, K::block> known;
-    const Output<typename K::Result> output(k.outputs(), rows * width);
+    const Output<typename K::Result> output(k.host, k.outputs(), rows * width);
     K mine = k;
     mine.known = known.columns();
     for (i64 b = begin; b < end; ++b) {
@@ -149,7 +159,8 @@ ACCEL_FN void run_fold(const K& k) {
       }
     });
   }
-  for_each_block(k, block, (pieces > 1 ? pieces : length + 1) * K::cost, [&](const K& mine, i64 first, i64 n) {
+  const i64 last_block = pieces > 1 ? min(block, i64(256)) : block;
+  for_each_block(k, last_block, (pieces > 1 ? 8 * pieces : length + 1) * K::cost, [&](const K& mine, i64 first, i64 n) {
     const auto totals = S{mine}.totals();
     if (pieces <= 1) return fold_rows(s, first, n, 0, length, totals);
     for (i64 p = 0; p < pieces; ++p) combine_rows(s, totals, parts.from(p * rows + first), n, p == 0);

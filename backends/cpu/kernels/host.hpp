@@ -21,6 +21,7 @@ struct Host {
   /// Whether `report` would keep such a fault.
   bool (*wants)(Host& host, unsigned function, long long order);
   void (*report)(Host& host, const Fault& fault);
+  long long cache_bytes;  ///< Results larger than this would not stay in the caches.
   int threads;
   int failed;  ///< Accessed atomically.
 };

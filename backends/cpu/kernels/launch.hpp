@@ -7,6 +7,9 @@
 /// Before a loop whose rounds are independent.
 #define ACCEL_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #define ACCEL_SCALAR _Pragma("clang loop vectorize(disable)")
+#define ACCEL_PRAGMA(text) _Pragma(#text)
+#define ACCEL_INTERLEAVED(count) ACCEL_PRAGMA(clang loop vectorize(assume_safety) interleave_count(count))
+#define ACCEL_UNROLLED _Pragma("clang loop vectorize(disable) unroll_count(4)")
 #define ACCEL_OUTLINED __attribute__((noinline))
 /// For code that runs once, after a fault, and should cost the compiler no time.
 #define ACCEL_RARELY_RUN __attribute__((noinline, optnone, cold))
@@ -89,6 +92,9 @@ struct FaultReporter {
   /// Arithmetic that is fused differently may not meet the fault again. It is then reported with no values.
   ACCEL_FN void insist(const FaultFlag& noted) { raise(true, noted.site - 1); }
 };
+
+/// For how many steps from `p` a boundary rule for `n` elements leaves it as it is; 1 where it does not.
+ACCEL_FN i64 rest_inside(i64 p, i64 n, i64, i64 most) { return n > 0 && u64(p) < u64(n) ? min(n - p, most) : 1; }
 
 /// For how many steps from `p` its row of `m` columns stays the same.
 ACCEL_FN i64 rest_of_row(i64 p, i64 m, i64 column, i64 most) {

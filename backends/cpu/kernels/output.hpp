@@ -23,8 +23,8 @@ class Output {
  public:
   using Columns = typename Record::Columns;
 
-  ACCEL_FN Output(const Columns& columns, i64 size)
-      : columns_(columns), streams_(Record::bytes_for(size) > larger_than_caches) {}
+  ACCEL_FN Output(const Host& host, const Columns& columns, i64 size)
+      : columns_(columns), streams_(Record::bytes_for(size) > host.cache_bytes) {}
   Output(const Output&) = delete;
   /// Streamed stores are not ordered with the ordinary ones that tell other threads that they are done.
   ACCEL_FN ~Output() {
@@ -52,8 +52,6 @@ class Output {
   }
 
  private:
-  static constexpr i64 larger_than_caches = 12 << 20;
-
   Columns columns_;
   bool streams_;
 };
@@ -62,7 +60,7 @@ class Output {
 template <class K, class Fill>
 ACCEL_FN void write_all(const K& k, i64 size, bool in_place, const Fill& fill) {
   k.parallel(divide_up(size, K::tile), K::tile * K::cost, [&](i64 begin, i64 end) {
-    const Output<typename K::Result> output(k.outputs(), size);
+    const Output<typename K::Result> output(k.host, k.outputs(), size);
     output.template write<K::tile>(begin * K::tile, min(end * K::tile, size), in_place, fill);
   });
 }

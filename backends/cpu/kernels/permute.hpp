@@ -65,7 +65,7 @@ ACCEL_FN void run_private_permute(const K& k) {
   constexpr i64 batch = 16 * K::tile, most_bytes = 256 << 20;
   const i64 size = k.size(), bins = k.bins();
   const i64 bytes = Value::bytes_for(bins) + (K::has_identity ? 0 : padded(bins));
-  const i64 workers = min(min(i64(k.host.threads), size / max(2 * bins, batch) + 1), most_bytes / bytes + 1);
+  const i64 workers = min(min(i64(k.host.threads), size / max(bins / 2, batch) + 1), most_bytes / bytes + 1);
   char* const memory = workers > 1 ? k.host.allocate(k.host, (workers - 1) * bytes) : nullptr;
   if (workers > 1 && memory == nullptr) return;
   const auto bins_of = [&](i64 worker) -> Bins<K> {

@@ -17,7 +17,7 @@ class ScanPass {
   using Total = typename K::Element;
   static constexpr i64 chunk = K::chunk;
 
-  ACCEL_FN explicit ScanPass(const K& k) : k_(k), output_(k.outputs(), k.size()) {}
+  ACCEL_FN explicit ScanPass(const K& k) : k_(k), output_(k.host, k.outputs(), k.size()) {}
 
   /// One copy of this code, so that it rounds alike however the chunks are shared.
   ACCEL_OUTLINED Total combine(const Total& earlier, const Total& later) const { return k_.combine(earlier, later); }
@@ -88,7 +88,7 @@ ACCEL_FN void run_column_scan(const K& k) {
   const i64 width = min((slabs * stride / (8 * 64) + 1) * 64, K::tile), strips = divide_up(stride, width);
   k.parallel(slabs * strips, length * min(width, stride) * K::cost, [&](i64 begin, i64 end) {
     Tile<typename K::Element, K::tile> tiles[2];
-    const Output<typename K::Result> output(k.outputs(), size);
+    const Output<typename K::Result> output(k.host, k.outputs(), size);
     for (i64 task = begin; task < end; ++task) {
       const i64 left = task % strips * width, n = min(width, stride - left);
       auto preceding = tiles[0].columns(), inclusive = tiles[1].columns();

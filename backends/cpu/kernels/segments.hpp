@@ -1,59 +1,47 @@
-// The segmented fold, as a scan that restarts at each segment. Its work is divided by elements, whatever the lengths.
+// The segmented fold. Its work is divided into spans of elements, whatever the segments' lengths; a segment that
+// crosses from one span into the next is finished in a second pass.
 //
-// K has size(), segments(), offsets(), outputs(), combine, elements(first, n, out), whose leaf `v0` is the place for
-// the restarts, and values(first_segment, totals, n, out).
+// K has size(), segments(), offsets(), outputs(), combine, elements(first, n, out), and values(segment, totals, n, out).
+// In a run that has failed the offsets may be in any order, which must do no harm.
 #pragma once
 
-#include "chain.hpp"
 #include "output.hpp"
 #include "tree.hpp"
 
 namespace accel::cpu {
 
 template <class K>
-class SegmentPass {
+class SegmentedFold {
  public:
-  using Total = typename K::Element;
-  static constexpr i64 chunk = K::chunk;
+  using Element = typename K::Element;
 
-  ACCEL_FN explicit SegmentPass(const K& k) : k_(k), offsets_(k.offsets()), output_(k.outputs(), k.segments()) {}
+  ACCEL_FN explicit SegmentedFold(const K& k) : k_(k), offsets_(k.offsets()), size_(k.size()) {}
 
-  /// One copy of this code, so that it rounds alike however the chunks are shared.
-  ACCEL_OUTLINED Total combine(const Total& left, const Total& right) const { return k_.combine(left, right); }
-
-  ACCEL_OUTLINED Total load(i64, i64 first, i64 n) {
-    const auto elements = tree_.elements();
-    if (n > 0) k_.elements(first, n, elements);
-    for (i64 s = first_starting_at(first); s <= k_.segments() && u64(offsets_[s] - first) < u64(n); ++s) {
-      elements.v0[offsets_[s] - first] = 1;
-    }
-    return tree_.sweep_up(k_, n);
-  }
-
-  /// Writes the segments that end in the chunk.
-  ACCEL_OUTLINED void store(i64, i64 first, i64 n, const Total& carry) {
-    const i64 begin = first == 0 ? 0 : max(first_starting_at(first + 1) - 1, i64(0));
-    const i64 end = first_starting_at(first + n + 1) - 1;
-    if (begin >= end) return;
-    tree_.sweep_down(k_, carry, first != 0);
-    const auto inclusive = tree_.elements();
-    output_.template write<K::tile>(begin, end, false, [&](i64 segment, i64 count, const auto& out) {
-      Tile<Total, K::tile> totals;
-      const i64* const offsets = offsets_ + segment;
-      for (i64 s = 0; s < count; ++s) {
-        const i64 last = offsets[s + 1] - 1 - first;
-        const bool has_elements = offsets[s] < offsets[s + 1] && u64(last) < u64(n);
-        totals.columns().set(s, has_elements ? inclusive.get(last) : Total{});
-      }
-      k_.values(segment, totals.columns(), count, out);
+  ACCEL_FN void run() {
+    const i64 spans = max(divide_up(size_, span), i64(1));
+    ends_ = reinterpret_cast<Ends*>(k_.host.allocate(k_.host, spans * i64(sizeof(Ends))));
+    if (ends_ == nullptr) return;
+    k_.parallel(spans, span * K::cost, [&](i64 begin, i64 end) {
+      for (i64 s = begin; s < end; ++s) fold_span(s, s + 1 == spans);
+    });
+    k_.parallel(spans - 1, 64 * K::cost, [&](i64 begin, i64 end) {
+      for (i64 s = begin; s < end; ++s) finish_crossing(s);
     });
   }
 
  private:
-  /// The first offset that is not below `position`, or one past the last.
+  static constexpr i64 chunk = K::chunk, span = 16 * chunk, none = -1;
+
+  /// The totals of a span's elements that belong to a segment that starts before it, and to one that ends after it.
+  struct Ends {
+    Element head, tail;
+    i64 crossing;  ///< The segment of `tail`.
+  };
+
+  /// The first segment that starts at `position` or later, else their count.
   ACCEL_OUTLINED i64 first_starting_at(i64 position) const {
     i64 low = 0;
-    for (i64 high = k_.segments() + 1; low < high;) {
+    for (i64 high = k_.segments(); low < high;) {
       const i64 middle = low + (high - low) / 2;
       if (offsets_[middle] < position) {
         low = middle + 1;
@@ -64,15 +52,64 @@ class SegmentPass {
     return low;
   }
 
+  /// Writes the segments that start and end in the span.
+  ACCEL_OUTLINED void fold_span(i64 number, bool is_last) const {
+    const i64 begin = number * span, end = min(begin + span, size_);
+    const i64 first = first_starting_at(begin), stop = is_last ? k_.segments() : first_starting_at(end);
+    Ends& ends = ends_[number];
+    ends.crossing = first < stop && offsets_[stop] > end ? stop - 1 : none;
+    const i64 whole = ends.crossing == none ? stop : stop - 1;
+
+    Tile<Element, chunk + range_slack> elements, spare;
+    Tile<Element, K::tile> totals;
+    i64 position = begin, loaded_from = begin, loaded_to = begin, written = first;
+    // The head comes first, as if it were the rest of the segment before.
+    for (i64 segment = first - 1; segment < max(stop, first); ++segment) {
+      Element total{};
+      bool fresh = true;
+      for (const i64 to = min(offsets_[segment + 1], end); position < to; fresh = false) {
+        if (position == loaded_to) {
+          loaded_from = position;
+          loaded_to = min(position + chunk, end);
+          k_.elements(loaded_from, loaded_to - loaded_from, elements.columns());
+        }
+        const i64 n = min(to, loaded_to) - position;
+        const Element part = fold_range(k_, elements.columns().from(position - loaded_from), n, spare.columns());
+        total = fresh ? part : k_.combine(total, part);
+        position += n;
+      }
+      if (segment < first || segment == whole) {
+        (segment < first ? ends.head : ends.tail) = total;
+        continue;
+      }
+      totals.columns().set(segment - written, total);
+      if (segment + 1 - written == K::tile || segment + 1 == whole) {
+        k_.values(written, totals.columns(), segment + 1 - written, k_.outputs().from(written));
+        written = segment + 1;
+      }
+    }
+  }
+
+  ACCEL_FN void finish_crossing(i64 number) const {
+    const i64 segment = ends_[number].crossing;
+    if (segment == none) return;
+    Element total = ends_[number].tail;
+    ACCEL_SCALAR
+    for (i64 s = number + 1; s * span < min(offsets_[segment + 1], size_); ++s) total = k_.combine(total, ends_[s].head);
+    Tile<Element, 1> totals;
+    totals.columns().set(0, total);
+    k_.values(segment, totals.columns(), 1, k_.outputs().from(segment));
+  }
+
   const K& k_;
   const i64* offsets_;
-  Output<typename K::Result> output_;
-  ScanTree<K, chunk> tree_;
+  i64 size_;
+  Ends* ends_ = nullptr;
 };
 
 template <class K>
 ACCEL_FN void run_segments(const K& k) {
-  run_chain<SegmentPass<K>>(k, 1, k.size());
+  SegmentedFold<K>(k).run();
 }
 
 }  // namespace accel::cpu

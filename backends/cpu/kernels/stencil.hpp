@@ -1,6 +1,7 @@
 // The stencil skeleton: each row is its two ends, which follow the boundary rule, and an interior that needs none.
 //
-// K has rank, axes(Axis*), outputs(), and edge and interior, both (indices, first, n, out) along the last axis.
+// K has rank, axes(Axis*), outputs(), and ends, interior and rim, each (indices, first, n, out) along the last axis.
+// `rim` is for the rows that are near the boundary of another axis.
 #pragma once
 
 #include "output.hpp"
@@ -19,14 +20,17 @@ ACCEL_FN void fill_row(const K& k, const Axis* axes, const i64* at, i64 n, const
     inside &= at[axis] >= axes[axis].before && at[axis] < axes[axis].extent - axes[axis].after;
   }
   const i64 first = at[last];
-  const i64 begin = inside ? min(max(axes[last].before - first, i64(0)), n) : n;
+  if constexpr (last > 0) {
+    if (!inside) return k.rim(at, first, n, out);
+  }
+  const i64 begin = min(max(axes[last].before - first, i64(0)), n);
   const i64 end = min(max(axes[last].extent - axes[last].after - first, begin), n);
-  if (begin > 0) k.edge(at, first, begin, out);
+  if (begin > 0) k.ends(at, first, begin, out);
   // A last whole vector that overlaps the one before is quicker than a few scalar steps.
   const i64 rest = end - begin > vector ? (end - begin) % vector : 0;
   if (end > begin) k.interior(at, first + begin, end - begin - rest, out.from(begin));
   if (rest > 0) k.interior(at, first + end - vector, vector, out.from(end - vector));
-  if (end < n) k.edge(at, first + end, n - end, out.from(end));
+  if (end < n) k.ends(at, first + end, n - end, out.from(end));
 }
 
 template <class K>

@@ -63,7 +63,7 @@ ACCEL_FN void run_transposing_map(const K& k) {
   k.parallel(divide_up(height, side) * across, side * side * K::cost, [&](i64 begin, i64 end) {
     Tile<typename K::Fetched, side * side> by_columns, by_rows;
     Tile<typename K::Result, side> results;
-    const Output<typename K::Result> output(k.outputs(), size);
+    const Output<typename K::Result> output(k.host, k.outputs(), size);
     for (i64 square = begin; square < end; ++square) {
       const i64 top = square / across * side, left = square % across * side;
       const i64 rows = min(side, height - top), columns = min(side, width - left);

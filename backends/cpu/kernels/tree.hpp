@@ -1,6 +1,6 @@
 // Folds and scans of a tile as trees of neighbouring pairs, which keep order and vectorise for any operator.
 //
-// K has Element and combine(left, right).
+// K has Element and combine(left, right). If it `reduces`, Clang can vectorise a plain loop of it from identity().
 #pragma once
 
 #include "record.hpp"
@@ -33,6 +33,26 @@ template <class K, class Columns>
 ACCEL_FN typename K::Element fold_tile(const K& k, Columns elements, i64 n, Columns spare) {
   for (; n > tree_top; swap(elements, spare)) n = pair_up(k, elements, n, spare);
   return fold_in_turn(k, elements, n);
+}
+
+/// How far past its elements `fold_range` may read.
+constexpr i64 range_slack = 16;
+
+/// Folds at least one element, and may overwrite them and `spare`.
+template <class K, class Columns>
+ACCEL_FN typename K::Element fold_range(const K& k, const Columns& elements, i64 n, const Columns& spare) {
+  if constexpr (K::reduces) {
+    // Masking the last vector leaves one branch to be guessed wrong, where a scalar tail would add another.
+    auto total = K::identity();
+#pragma clang loop vectorize_width(range_slack) interleave_count(1)
+    for (i32 i = 0; i < ((i32(n) + i32(range_slack) - 1) & -i32(range_slack)); ++i) {
+      const auto element = elements.get(i);
+      total = k.combine(total, i < i32(n) ? element : K::identity());
+    }
+    return total;
+  } else {
+    return n < 4 * tree_top ? fold_in_turn(k, elements, n) : fold_tile(k, elements, n, spare);
+  }
 }
 
 /// Scans up to `capacity` elements in place. Their total is known before what precedes them is needed.

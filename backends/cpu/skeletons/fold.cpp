@@ -92,7 +92,11 @@ void write_stage(Source& source, const Folds& folds, const ir::Reduction& stage,
     sweep.values = folds.flattened(b, stage, sweep.lane);
   }
   name_totals(sweep, earlier, lanes == across_rows);
-  if (lanes == across_rows || (lanes == along_positions && stage.combiner.commutes)) {
+  if (lanes == along_positions && reduces(source.graph(), stage.combiner)) {
+    sweep.name = "total";
+    sweep.parameters = "i64 row, i64 position";
+    sweep.totals = true;
+  } else if (lanes == across_rows || (lanes == along_positions && stage.combiner.commutes)) {
     const Id fresh = b.parameter(b.binder(), ir::Type::boolean, 0);
     sweep.fixed[fresh] = "fresh";
     name_leaves(sweep.columns, stage.combiner.left, "so_far.v", "[i]");

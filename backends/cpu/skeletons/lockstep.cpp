@@ -40,12 +40,12 @@ class LockstepWriter {
     if (loops_.empty() || loops_.size() > most_loops || motions_.nodes().size() > most_nodes) return false;
     // A loop that runs on demand has no one place at which all lanes could run it.
     const auto on_demand = [&](Id loop) { return plan_.scopes[block_of(loop)].kind == ScopeKind::thunk; };
-    const auto repeated = [&](Id read) {
-      return std::ranges::any_of(loops_, [&](Id loop) { return graph_.depends_on(read, binder_of(loop)); });
+    // A lane that walks through memory is best left to do so alone. Lanes that jump about hide each other's waits.
+    const auto walks = [&](Id read) {
+      return std::ranges::any_of(loops_, [&](Id loop) { return follows_counter(graph_[read].operands[1], loop); });
     };
-    // Lanes gain nothing where each round reads memory for one lane at a time.
     const Ids scattered = motions_.scattered_reads();
-    return std::ranges::none_of(loops_, on_demand) && std::ranges::none_of(scattered, repeated);
+    return std::ranges::none_of(loops_, on_demand) && std::ranges::none_of(scattered, walks);
   }
 
   /// Runs the loops that lie directly in `block`, for the lanes where `mask` holds; `no_id` is all of them.
@@ -77,6 +77,15 @@ class LockstepWriter {
   [[nodiscard]] ScopeId step_block(Id loop) const { return plan_.nodes[loop].uses.back().scope; }
   [[nodiscard]] bool is_computed(Id id) const {
     return id < plan_.nodes.size() && plan_.nodes[id].needed && !plan_.nodes[id].given;
+  }
+  /// Whether `index` depends on a variable of `loop` that each round adds to.
+  [[nodiscard]] bool follows_counter(Id index, Id loop) const {
+    const auto next = graph_.results_of(graph_[loop].operands[1]).subspan(1);
+    return std::ranges::any_of(ir::reachable(graph_, Ids{index}), [&](Id id) {
+      const ir::Node& node = graph_[id];
+      if (node.op != Op::parameter || node.operands[0] != binder_of(loop)) return false;
+      return graph_[next[node.imm]].op == Op::add && graph_[next[node.imm]].operands[0] == id;
+    });
   }
   Id both(Id first, Id second) { return first == ir::no_id ? second : b_.select(first, second, b_.boolean(false)); }
 

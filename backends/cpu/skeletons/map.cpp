@@ -119,11 +119,16 @@ std::string stencil_source(const ir::Kernel& kernel, const ir::StencilKernel& st
     sweep.fixed[stencil.indices[axis]] = index;
   }
   source.member(braced("ACCEL_FN void axes(Axis* axes) const", axes));
-  for (const bool inside : {false, true}) {
-    sweep.name = inside ? "interior" : "edge";
-    sweep.values = inside ? stencil.interior : stencil.values;
+  const auto add = [&](const char* name, const Ids& values, const char* step) {
+    sweep.name = name;
+    sweep.values = values;
+    sweep.step = step;
     source.sweep(sweep);
-  }
+  };
+  // A step that is spelt out keeps the few cells at a row's end from being cut into runs.
+  add("ends", stencil.values, "1");
+  if (rank > 1) add("rim", stencil.values, "");
+  add("interior", stencil.interior, "");
   return std::move(source).finish(
 #include "embedded/cpu_stencil.inc"
       , "run_stencil(kernel);");

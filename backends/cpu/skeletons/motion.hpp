@@ -25,7 +25,7 @@ class Motions {
 
   /// The code's nodes, operands first.
   [[nodiscard]] const ir::Ids& nodes() const { return nodes_; }
-  /// Each `row_of`, `column_of` and `wrap_index` at whose wrapping a run ends.
+  /// Each `row_of`, `column_of` and boundary rule that ends a run where it stops following its index.
   [[nodiscard]] const ir::Ids& splits() const { return splits_; }
   /// The reads that no single load can make for a vector.
   [[nodiscard]] ir::Ids scattered_reads() const;

@@ -6,22 +6,6 @@ namespace accel::cpu {
 namespace {
 
 using ir::Ids;
-using ir::Op;
-
-std::string identity_of(Op op, ir::Type type) {
-  const std::string name = codegen::type_name(type);
-  if (type == ir::Type::boolean) return op == Op::min || op == Op::bit_and || op == Op::multiply ? "true" : "false";
-  switch (op) {
-    case Op::add: return is_float(type) ? "-" + name + "(0)" : name + "(0)";
-    case Op::multiply: return name + "(1)";
-    case Op::min: return is_float(type) ? name + "(__builtin_inf())" : "ops::highest<" + name + ">";
-    case Op::max: return is_float(type) ? name + "(-__builtin_inf())" : "ops::lowest<" + name + ">";
-    case Op::fmin:
-    case Op::fmax: return name + "(__builtin_nan(\"\"))";
-    case Op::bit_and: return name + "(-1)";
-    default: return name + "(0)";
-  }
-}
 
 void write_messages(Source& source, const ir::PermuteKernel& permute, bool stores_messages) {
   constexpr Int cheap = 24;
@@ -53,15 +37,7 @@ std::string permute_source(const ir::Kernel& kernel, const ir::PermuteKernel& pe
   source.extent("bins", permute.bins);
   source.flag("overwrites", !permute.combiner);
   write_messages(source, permute, owned);
-  if (permute.combiner) {
-    const std::vector<Op>& primitives = permute.combiner->primitives;
-    std::vector<std::string> identity;
-    for (std::size_t k = 0; k < primitives.size(); ++k)
-      identity.push_back(identity_of(primitives[k], kernel.outputs[k]));
-    source.flag("has_identity", !primitives.empty());
-    source.member(cat("ACCEL_FN static Result identity() { return {", comma_list(identity), "}; }\n"));
-    source.combine("Result", *permute.combiner);
-  }
+  if (permute.combiner) source.combine("Result", *permute.combiner);
   const char* const algorithm = !permute.combiner ? "run_overwrite"
                                 : owned           ? "run_owned_permute"
                                                   : "run_private_permute";
@@ -91,7 +67,7 @@ Generator generator_for(const ir::Kernel& kernel, const ir::PermuteKernel& permu
             constexpr Int worth_sharing = 1 << 17, most_private_bytes = 32 << 20;
             const Int size = extent_at(kernel.graph, permute.size.bound, scalars);
             const Int bins = extent_at(kernel.graph, permute.bins, scalars);
-            const bool copies_pay = bins <= size / 2 && bins <= most_private_bytes / bytes_of(kernel.outputs);
+            const bool copies_pay = bins <= size && bins <= most_private_bytes / bytes_of(kernel.outputs);
             return permute.combiner && threads > 1 && size >= worth_sharing && !copies_pay ? 1 : 0;
           }};
 }

@@ -1,4 +1,4 @@
-// The skeletons that pass a running total from chunk to chunk: the scan, the segmented fold and the filter.
+// The skeletons that work through their elements chunk by chunk: the scan, the segmented fold and the filter.
 #include "cpu/skeletons/generator.hpp"
 #include "cpu/skeletons/source.hpp"
 
@@ -26,14 +26,14 @@ ir::Combiner restarting(ir::Builder& b, ir::Combiner combiner) {
 }
 
 /// Adds `Element` and all that makes and combines it. `restart` may be `no_id`.
-void write_elements(Source& source, Sweep elements, Id restart, ir::Combiner combiner) {
+void write_elements(Source& source, Sweep elements, Id restart, ir::Combiner combiner, Int chunk_bytes) {
   if (restart != ir::no_id) {
     elements.values.insert(elements.values.begin(), source.builder().make(Op::cast, ir::Type::i32, {restart}));
     combiner = restarting(source.builder(), std::move(combiner));
   }
   const Types element = types_of(source.graph(), elements.values);
   source.record("Element", element);
-  source.constant("chunk", elements_in(16384, element, 4096));
+  source.constant("chunk", elements_in(chunk_bytes, element, 4096));
   source.cost(elements.values);
   elements.name = "elements";
   elements.record = "Element";
@@ -64,7 +64,7 @@ std::string scan_source(const ir::Kernel& kernel, const ir::ScanKernel& scan, Sc
     sweep.setup = "const i64 step = stride();\n";
     sweep.step = "step";
   }
-  write_elements(source, sweep, restart, in_scan_order);
+  write_elements(source, sweep, restart, in_scan_order, 16384);
 
   sweep.name = "values";
   sweep.parameters = "i64 first, const Element::Columns inclusive, const Element::Columns preceding";
@@ -83,13 +83,12 @@ std::string segments_source(const ir::Kernel& kernel, const ir::SegmentKernel& f
   source.extent("segments", fold.segments);
   source.member(
       cat("ACCEL_FN const i64* offsets() const { return parameters.in", kernel.graph[fold.offsets].imm, "; }\n"));
-  write_elements(source, {.lane = fold.reduction.position, .values = fold.reduction.elements},
-                 source.builder().boolean(false), fold.reduction.combiner);
+  write_elements(source, {.lane = fold.reduction.position, .values = fold.reduction.elements}, ir::no_id, fold.reduction.combiner, 4096);
   Sweep values{.name = "values",
                .parameters = "i64 first, const Element::Columns totals",
                .lane = fold.segment,
                .values = fold.values};
-  name_leaves(values.columns, fold.reduction.totals, "totals.v", "[i]", 1);
+  name_leaves(values.columns, fold.reduction.totals, "totals.v", "[i]");
   source.sweep(values);
   return std::move(source).finish(
 #include "embedded/cpu_segments.inc"

@@ -9,6 +9,35 @@
 #include "cpu/skeletons/pieces.hpp"
 
 namespace accel::cpu {
+namespace {
+
+using ir::Op;
+
+std::string identity_of(Op op, ir::Type type) {
+  const std::string name = codegen::type_name(type);
+  if (type == ir::Type::boolean) return op == Op::min || op == Op::bit_and || op == Op::multiply ? "true" : "false";
+  switch (op) {
+    case Op::add: return is_float(type) ? "-" + name + "(0)" : name + "(0)";
+    case Op::multiply: return name + "(1)";
+    case Op::min: return is_float(type) ? name + "(__builtin_inf())" : "ops::highest<" + name + ">";
+    case Op::max: return is_float(type) ? name + "(-__builtin_inf())" : "ops::lowest<" + name + ">";
+    case Op::fmin:
+    case Op::fmax: return name + "(__builtin_nan(\"\"))";
+    case Op::bit_and: return name + "(-1)";
+    default: return name + "(0)";
+  }
+}
+
+}  // namespace
+
+bool reduces(const ir::Graph& graph, const ir::Combiner& combiner) {
+  for (std::size_t k = 0; k < combiner.primitives.size(); ++k) {
+    const ir::Type type = graph[combiner.results[k]].type;
+    const Op op = combiner.primitives[k];
+    if (!is_integer(type) && !(is_float(type) && (op == Op::add || op == Op::multiply))) return false;
+  }
+  return !combiner.primitives.empty();
+}
 
 Types types_of(const ir::Graph& graph, const ir::Ids& ids) {
   Types types;
@@ -90,8 +119,14 @@ void Source::combine(std::string_view record, const ir::Combiner& combiner) {
   name_leaves(names, combiner.right, "right.v");
   const codegen::Code code = emit_in_pieces(kernel_, combiner.results, names);
   const Survey found = survey(graph(), combiner.results);
+  std::vector<std::string> identity;
+  for (const Op op : combiner.primitives) identity.push_back(identity_of(op, graph()[combiner.results[identity.size()]].type));
+  const bool regroups = reduces(graph(), combiner);
+  flag("has_identity", !identity.empty());
+  flag("reduces", regroups);
+  member(cat("ACCEL_FN static ", record, " identity() { return {", comma_list(identity), "}; }\n"));
   member(cat(found.cost > most_inlined ? "ACCEL_OUTLINED " : "ACCEL_FN ", record, " combine(const ", record,
-             " left, const ", record, " right) const {\n  const Parameters& a = parameters;\n",
+             " left, const ", record, " right) const {\n", regroups ? "#pragma clang fp reassociate(on)\n" : "", "  const Parameters& a = parameters;\n",
              found.has_fault || found.has_loop ? cat("  FaultReporter faults{host, ", functions_++, "};\n") : "",
              code.statements, "  return {", comma_list(code.values), "};\n}\n"));
 }

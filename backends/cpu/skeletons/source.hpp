@@ -20,6 +20,9 @@ Int bytes_of(const Types& types);
 /// How many elements fit in `bytes`: a power of two from 16 to `most`.
 Int elements_in(Int bytes, const Types& element, Int most);
 
+/// Whether Clang vectorises a plain loop that folds with this operator.
+bool reduces(const ir::Graph& graph, const ir::Combiner& combiner);
+
 /// Names each of `ids` as `prefix`, its position counted from `first`, and `suffix`.
 void name_leaves(codegen::Names& names, const ir::Ids& ids, std::string_view prefix, std::string_view suffix = "",
                  std::size_t first = 0);
@@ -49,7 +52,7 @@ class Source {
   void extent(std::string_view name, ir::Id length);
   /// `cost`, about the operations that one element takes.
   void cost(const ir::Ids& roots);
-  /// `combine(left, right)` on two of `record`.
+  /// `combine(left, right)` on two of `record`, with `reduces`, `has_identity` and `identity()`.
   void combine(std::string_view record, const ir::Combiner& combiner);
   /// Functions are added in the order in which data flows through them, so that a fault is reported before those that
   /// its dummy value leads to.

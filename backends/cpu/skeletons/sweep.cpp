@@ -30,16 +30,18 @@ class SweepWriter {
     if (lockstep) cuts = cat("end = min(end, begin + ", lockstep->lanes, ");\n", cuts, lockstep->text);
     const bool vectorises = vectors_pay() && (lockstep || !survey_.has_loop);
     const bool watches = survey_.has_fault || survey_.has_loop, only_notes = watches && (vectorises || lockstep);
-    const std::string loop = (vectorises ? "ACCEL_INDEPENDENT\n" : "ACCEL_SCALAR\n") + last_loop(names, only_notes);
+    const std::string loop = hint(vectorises) + last_loop(names, only_notes);
 
     const std::string rank = cat(function, ", ", sweep_.order);
     std::string body = "const Parameters a = parameters;\n" + sweep_.setup;
+    if (sweep_.totals) body += sweep_.record + " sum = identity();\n";
     if (watches) body += only_notes ? "FaultFlag all{host};\n" : cat("FaultReporter faults{host, ", rank, "};\n");
     body += cuts.empty() ? "const i64 begin = 0, end = n;\n" + loop
                          : braced("for (i64 begin = 0, end = n; begin < n; begin = end, end = n)", cuts + loop);
     if (only_notes && survey_.has_fault) body += fault_search(rank);
-    const std::string out = sweep_.consume.empty() ? cat(", const ", sweep_.record, "::Columns out") : "";
-    return braced(cat("ACCEL_OUTLINED void ", sweep_.name, "(", sweep_.parameters, ", i64 n", out, ") const"), body);
+    if (sweep_.totals) body += "return sum;\n";
+    const std::string out = sweep_.consume.empty() && !sweep_.totals ? cat(", const ", sweep_.record, "::Columns out") : "";
+    return braced(cat("ACCEL_OUTLINED ", sweep_.totals ? sweep_.record : "void", " ", sweep_.name, "(", sweep_.parameters, ", i64 n", out, ") const"), body);
   }
 
  private:
@@ -54,7 +56,8 @@ class SweepWriter {
     const codegen::Code code = emit_in_pieces(kernel_, sweep_.values, names);
     std::string stores;
     for (std::size_t k = 0; k < code.values.size(); ++k) stores += cat("auto r", k, " = ", code.values[k], ";\n");
-    stores += sweep_.consume.empty() ? cat("out.set(i, {", numbered("r", code.values.size()), "});\n") : sweep_.consume;
+    const char* const store = sweep_.totals ? "sum = combine(sum, {" : "out.set(i, {";
+    stores += sweep_.consume.empty() ? cat(store, numbered("r", code.values.size()), "});\n") : sweep_.consume;
     return lane_loop(code.statements, stores, notes_faults);
   }
 
@@ -73,8 +76,8 @@ class SweepWriter {
     std::string text = unindented(code.statements);
     for (std::size_t k = 0; k < roots.size(); k += 4) {
       const bool is_row = kernel_.graph[roots[k]].op == Op::row_of;
-      text +=
-          cat("end = begin + rest_of_row(", comma_list(std::span(code.values).subspan(k + 1, 3)), ", end - begin);\n");
+      const bool is_rule = kernel_.graph[roots[k]].op == Op::clamp_index || kernel_.graph[roots[k]].op == Op::mirror_index;
+      text += cat("end = begin + ", is_rule ? "rest_inside(" : "rest_of_row(", comma_list(std::span(code.values).subspan(k + 1, 3)), ", end - begin);\n");
       names[roots[k]] = is_row ? code.values[k] : cat("i64(u64(", code.values[k], ") + u64(i - begin))");
     }
     return text;
@@ -87,12 +90,19 @@ class SweepWriter {
            motions_.nodes().size() < piece_length && sweep_.consume.empty();
   }
 
+  /// Only the shortest loops notice their own branch, or the wait for the sum before.
+  [[nodiscard]] std::string hint(bool vectorises) const {
+    constexpr Int short_body = 16;
+    if (!vectorises) return survey_.cost <= short_body ? "ACCEL_UNROLLED\n" : "ACCEL_SCALAR\n";
+    return sweep_.totals && survey_.cost <= short_body ? "ACCEL_INTERLEAVED(4)\n" : "ACCEL_INDEPENDENT\n";
+  }
+
   [[nodiscard]] std::string fault_search(const std::string& rank) const {
     const std::string search =
         cat("const Parameters& a = parameters;\nFaultReporter faults{host, ", rank, "};\n",
             "for (i64 i = 0; i < n && !faults.finished; ++i) {\n",
             codegen::emit(kernel_, sweep_.values, given_names()).statements, "}\nfaults.insist(all);\n");
-    return cat("if (all.site == 0 || !host.wants(host, ", rank, ")) return;\n[=, this]() ACCEL_RARELY_RUN {\n",
+    return cat("if (all.site != 0 && host.wants(host, ", rank, ")) [=, this]() ACCEL_RARELY_RUN {\n",
                indented(search), "}();\n");
   }
 

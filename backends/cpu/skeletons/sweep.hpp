@@ -24,6 +24,8 @@ struct Sweep {
   std::string order = "first";  ///< Ranks the faults of different calls.
   /// If given, takes the place of `out`: a statement that uses the values as r0, r1... and runs for each lane in turn.
   std::string consume;
+  /// Has no `out`, and gives the values' total by `combine` and `identity`, in any order.
+  bool totals = false;
 };
 
 /// `builder` adds to the graph of `kernel`. `function` is as `Fault` has it.
