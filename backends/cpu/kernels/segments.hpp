@@ -1,8 +1,8 @@
 // The segmented fold. Its work is divided into spans of elements, whatever the segments' lengths; a segment that
 // crosses from one span into the next is finished in a second pass.
 //
-// K has size(), segments(), offsets(), outputs(), combine, elements(first, n, out), and values(segment, totals, n, out).
-// In a run that has failed the offsets may be in any order, which must do no harm.
+// K has size(), segments(), offsets(), outputs(), combine, elements(first, n, out), and values(segment, totals, n,
+// out). In a run that has failed the offsets may be in any order, which must do no harm.
 #pragma once
 
 #include "output.hpp"
@@ -95,7 +95,8 @@ class SegmentedFold {
     if (segment == none) return;
     Element total = ends_[number].tail;
     ACCEL_SCALAR
-    for (i64 s = number + 1; s * span < min(offsets_[segment + 1], size_); ++s) total = k_.combine(total, ends_[s].head);
+    for (i64 s = number + 1; s * span < min(offsets_[segment + 1], size_); ++s)
+      total = k_.combine(total, ends_[s].head);
     Tile<Element, 1> totals;
     totals.columns().set(0, total);
     k_.values(segment, totals.columns(), 1, k_.outputs().from(segment));

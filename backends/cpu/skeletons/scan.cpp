@@ -83,7 +83,8 @@ std::string segments_source(const ir::Kernel& kernel, const ir::SegmentKernel& f
   source.extent("segments", fold.segments);
   source.member(
       cat("ACCEL_FN const i64* offsets() const { return parameters.in", kernel.graph[fold.offsets].imm, "; }\n"));
-  write_elements(source, {.lane = fold.reduction.position, .values = fold.reduction.elements}, ir::no_id, fold.reduction.combiner, 4096);
+  write_elements(source, {.lane = fold.reduction.position, .values = fold.reduction.elements}, ir::no_id,
+                 fold.reduction.combiner, 4096);
   Sweep values{.name = "values",
                .parameters = "i64 first, const Element::Columns totals",
                .lane = fold.segment,

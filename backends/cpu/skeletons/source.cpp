@@ -120,13 +120,15 @@ void Source::combine(std::string_view record, const ir::Combiner& combiner) {
   const codegen::Code code = emit_in_pieces(kernel_, combiner.results, names);
   const Survey found = survey(graph(), combiner.results);
   std::vector<std::string> identity;
-  for (const Op op : combiner.primitives) identity.push_back(identity_of(op, graph()[combiner.results[identity.size()]].type));
+  for (const Op op : combiner.primitives)
+    identity.push_back(identity_of(op, graph()[combiner.results[identity.size()]].type));
   const bool regroups = reduces(graph(), combiner);
   flag("has_identity", !identity.empty());
   flag("reduces", regroups);
   member(cat("ACCEL_FN static ", record, " identity() { return {", comma_list(identity), "}; }\n"));
   member(cat(found.cost > most_inlined ? "ACCEL_OUTLINED " : "ACCEL_FN ", record, " combine(const ", record,
-             " left, const ", record, " right) const {\n", regroups ? "#pragma clang fp reassociate(on)\n" : "", "  const Parameters& a = parameters;\n",
+             " left, const ", record, " right) const {\n", regroups ? "#pragma clang fp reassociate(on)\n" : "",
+             "  const Parameters& a = parameters;\n",
              found.has_fault || found.has_loop ? cat("  FaultReporter faults{host, ", functions_++, "};\n") : "",
              code.statements, "  return {", comma_list(code.values), "};\n}\n"));
 }

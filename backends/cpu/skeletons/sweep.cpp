@@ -40,8 +40,11 @@ class SweepWriter {
                          : braced("for (i64 begin = 0, end = n; begin < n; begin = end, end = n)", cuts + loop);
     if (only_notes && survey_.has_fault) body += fault_search(rank);
     if (sweep_.totals) body += "return sum;\n";
-    const std::string out = sweep_.consume.empty() && !sweep_.totals ? cat(", const ", sweep_.record, "::Columns out") : "";
-    return braced(cat("ACCEL_OUTLINED ", sweep_.totals ? sweep_.record : "void", " ", sweep_.name, "(", sweep_.parameters, ", i64 n", out, ") const"), body);
+    const std::string out =
+        sweep_.consume.empty() && !sweep_.totals ? cat(", const ", sweep_.record, "::Columns out") : "";
+    return braced(cat("ACCEL_OUTLINED ", sweep_.totals ? sweep_.record : "void", " ", sweep_.name, "(",
+                      sweep_.parameters, ", i64 n", out, ") const"),
+                  body);
   }
 
  private:
@@ -76,8 +79,10 @@ class SweepWriter {
     std::string text = unindented(code.statements);
     for (std::size_t k = 0; k < roots.size(); k += 4) {
       const bool is_row = kernel_.graph[roots[k]].op == Op::row_of;
-      const bool is_rule = kernel_.graph[roots[k]].op == Op::clamp_index || kernel_.graph[roots[k]].op == Op::mirror_index;
-      text += cat("end = begin + ", is_rule ? "rest_inside(" : "rest_of_row(", comma_list(std::span(code.values).subspan(k + 1, 3)), ", end - begin);\n");
+      const bool is_rule =
+          kernel_.graph[roots[k]].op == Op::clamp_index || kernel_.graph[roots[k]].op == Op::mirror_index;
+      text += cat("end = begin + ", is_rule ? "rest_inside(" : "rest_of_row(",
+                  comma_list(std::span(code.values).subspan(k + 1, 3)), ", end - begin);\n");
       names[roots[k]] = is_row ? code.values[k] : cat("i64(u64(", code.values[k], ") + u64(i - begin))");
     }
     return text;
@@ -102,8 +107,8 @@ class SweepWriter {
         cat("const Parameters& a = parameters;\nFaultReporter faults{host, ", rank, "};\n",
             "for (i64 i = 0; i < n && !faults.finished; ++i) {\n",
             codegen::emit(kernel_, sweep_.values, given_names()).statements, "}\nfaults.insist(all);\n");
-    return cat("if (all.site != 0 && host.wants(host, ", rank, ")) [=, this]() ACCEL_RARELY_RUN {\n",
-               indented(search), "}();\n");
+    return cat("if (all.site != 0 && host.wants(host, ", rank, ")) [=, this]() ACCEL_RARELY_RUN {\n", indented(search),
+               "}();\n");
   }
 
   const ir::Kernel& kernel_;
