@@ -26,6 +26,7 @@ Context::Context(const Driver& driver, int ordinal) : driver_(driver) {
   try {
     const Scope scope(*this);
     check(driver.stream_create(&stream_, stream_non_blocking), "create a stream");
+    queue_ = std::make_unique<LaunchQueue>(driver, stream_);
   } catch (...) {
     driver.context_release(device_);
     throw;
@@ -84,7 +85,7 @@ void Context::fail(Status status, std::string_view action) const {
                      recent_launches());
 }
 
-void Context::synchronize() const { check(driver_.stream_synchronize(stream_), "wait for the GPU"); }
+void Context::synchronize() const { check(driver_.stream_synchronize(stream()), "wait for the GPU"); }
 
 Owned<DriverEvent> Context::make_event(unsigned flags) const {
   DriverEvent* event = nullptr;
@@ -102,7 +103,7 @@ Owned<void> Context::make_zeroed(std::size_t bytes) const {
   void* address = nullptr;
   check(driver_.allocate(&address, bytes), "allocate the backend's own device memory");
   Owned<void> memory(address, {this, driver_.free});
-  check(driver_.fill(address, 0, bytes, stream_), "clear device memory");
+  check(driver_.fill(address, 0, bytes, stream()), "clear device memory");
   return memory;
 }
 

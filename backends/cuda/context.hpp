@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "cuda/driver.hpp"
+#include "cuda/launch_queue.hpp"
 #include "cuda/occupancy.hpp"
 
 namespace accel::cuda {
@@ -58,8 +59,12 @@ class Context {
   [[nodiscard]] const Driver& driver() const { return driver_; }
   [[nodiscard]] int device() const { return device_; }
   [[nodiscard]] const Properties& properties() const { return properties_; }
-  /// All our work goes here, in order.
-  [[nodiscard]] DriverStream* stream() const { return stream_; }
+  /// All our work goes here, in order. Ask anew for each use, as this sends the launches that are held back.
+  [[nodiscard]] DriverStream* stream() const {
+    queue_->flush();
+    return stream_;
+  }
+  [[nodiscard]] LaunchQueue& queue() const { return *queue_; }
 
   /// Throws OutOfMemory or BackendError. `action` follows "cannot".
   void check(Status status, std::string_view action) const {
@@ -102,6 +107,7 @@ class Context {
   Properties properties_;
   DriverContext* handle_ = nullptr;
   DriverStream* stream_ = nullptr;
+  std::unique_ptr<LaunchQueue> queue_;
 
   mutable std::mutex launches_mutex_;
   mutable std::array<std::string, 8> launches_;

@@ -165,6 +165,7 @@ class Cufft final : public Fft {
     const runtime::BufferPtr work = scratch(work_bytes);
     lock.lock();
     const int plan = plan_for(shape).handle;
+    context_.queue().flush();  // Another thread's held kernels may use what is now the work area.
     check(library_->set_work_area(plan, work->address()));
     check(library_->execute(plan, input, output, direction));
   }

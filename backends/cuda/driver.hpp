@@ -15,6 +15,9 @@ struct DriverEvent;
 struct DriverModule;
 struct DriverFunction;
 struct DriverPool;
+struct DriverGraph;
+struct DriverGraphNode;
+struct DriverGraphExec;
 
 // NOLINTBEGIN(performance-enum-size): these cross the driver's C interface as int.
 enum class Status : int {
@@ -82,6 +85,21 @@ struct PoolProperties {
   std::array<std::uint64_t, 9> reserved{};
 };
 
+struct LaunchShape {
+  std::array<unsigned, 3> blocks{}, threads{};
+  unsigned shared = 0;
+
+  bool operator==(const LaunchShape&) const = default;
+};
+
+struct KernelNode {
+  DriverFunction* function = nullptr;
+  LaunchShape shape;
+  void** arguments = nullptr;
+  void** extra = nullptr;
+  std::array<void*, 2> unused{};
+};
+
 // X(our name, the driver's symbol, parameters...). A symbol's suffix pins its signature.
 #define ACCEL_CUDA_DRIVER_FUNCTIONS(X)                                                                             \
   X(init, cuInit, unsigned)                                                                                        \
@@ -115,6 +133,13 @@ struct PoolProperties {
   X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, DriverFunction*, int, std::size_t)               \
   X(launch, cuLaunchKernel, DriverFunction*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
     DriverStream*, void**, void**)                                                                                 \
+  X(graph_create, cuGraphCreate, DriverGraph**, unsigned) \
+  X(graph_destroy, cuGraphDestroy, DriverGraph*) \
+  X(graph_add_kernel, cuGraphAddKernelNode_v2, DriverGraphNode**, DriverGraph*, DriverGraphNode* const*, std::size_t, const KernelNode*) \
+  X(graph_instantiate, cuGraphInstantiateWithFlags, DriverGraphExec**, DriverGraph*, std::uint64_t) \
+  X(graph_set_kernel, cuGraphExecKernelNodeSetParams_v2, DriverGraphExec*, DriverGraphNode*, const KernelNode*) \
+  X(graph_launch, cuGraphLaunch, DriverGraphExec*, DriverStream*) \
+  X(graph_exec_destroy, cuGraphExecDestroy, DriverGraphExec*) \
   X(memory_info, cuMemGetInfo_v2, std::size_t*, std::size_t*)                                                      \
   X(allocate, cuMemAlloc_v2, void**, std::size_t)                                                                  \
   X(free, cuMemFree_v2, void*)                                                                                     \

@@ -37,12 +37,26 @@ class Gpu::GpuRun final : public runtime::Run {
   ~GpuRun() override { gpu_->fault_slots_.give_back(std::move(slot_)); }
 
   void launch(const runtime::Routine& routine, const runtime::Launch& launch) override {
-    static_cast<const GpuRoutine&>(routine).launch(launch, slot_.sink, scratch_);
+    check_series();
+    ++launches_;
+    static_cast<const GpuRoutine&>(routine).launch(launch, slot_.sink, scratch_, series_);
+  }
+
+  // The first launches go at once, so that the GPU has work while a batch is gathered.
+  void end_round() override {
+    constexpr std::size_t launches_before_batching = 32;
+    if (series_) {
+      const Context::Scope scope(context_);
+      context_.queue().end_round(*series_);
+    } else if (launches_ >= launches_before_batching) {
+      series_ = std::make_shared<Series>();
+    }
   }
 
   void fft(const runtime::FftCall& call) override {
     const Context::Scope scope(context_);
     context_.note_launch("fft");
+    context_.queue().flush();
     gpu_->fft_->run(call, scratch_);
   }
 
@@ -54,12 +68,14 @@ class Gpu::GpuRun final : public runtime::Run {
       return;
     }
     context_.note_launch("matmul");
+    context_.queue().flush();
     gpu_->blas_->run(call);
   }
 
   void mark() override {
     const Context::Scope scope(context_);
     context_.check(context_.driver().event_record(slot_.mark.get(), context_.stream()), "mark the end of a run");
+    check_series();
   }
 
   // A failure counts as ready: `wait` reports it.
@@ -76,6 +92,7 @@ class Gpu::GpuRun final : public runtime::Run {
 
   double watch(const std::string& label, bool is_timed, const std::function<void()>& work) override {
     const NvtxRange range(label);
+    series_ = nullptr;
     if (!is_timed) {
       work();
       return 0;
@@ -95,10 +112,16 @@ class Gpu::GpuRun final : public runtime::Run {
   }
 
  private:
+  void check_series() const {
+    if (series_) context_.check(series_->failure, "launch the kernels of a loop");
+  }
+
   std::shared_ptr<Gpu> gpu_;
   const Context& context_;
   runtime::Allocator scratch_;
   FaultSlot slot_;
+  std::size_t launches_ = 0;
+  std::shared_ptr<Series> series_;  ///< Null until launches are held back.
 };
 
 Gpu::Gpu(const Platform& platform, int ordinal)
@@ -119,7 +142,10 @@ Gpu::Gpu(const Platform& platform, int ordinal)
 
 // Queued kernels use the modules and the memory that are about to go.
 Gpu::~Gpu() {
-  context_->clean_up([&] { context_->driver().stream_synchronize(context_->stream()); });
+  context_->clean_up([&] {
+    context_->driver().stream_synchronize(context_->stream());
+    context_->queue().clear();
+  });
 }
 
 std::string Gpu::description() const {

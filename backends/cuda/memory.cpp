@@ -8,13 +8,14 @@
 namespace accel::cuda {
 namespace {
 
-constexpr std::size_t largest_shelved_block = std::size_t{1} << 20;
-constexpr std::size_t shelf_capacity = std::size_t{16} << 20;
+// Beyond this, a kernel takes longer than the driver's calls for its memory.
+constexpr std::size_t largest_shelved_block = std::size_t{8} << 20;
+constexpr std::size_t shelf_capacity = std::size_t{64} << 20;
 
 std::size_t padded_size(std::size_t bytes) { return std::max<std::size_t>((bytes + 15) / 16 * 16, 16); }
 
-// Tiny blocks count as a page, which bounds their number too.
-std::size_t shelf_cost(std::size_t bytes) { return std::max<std::size_t>(bytes, 4096); }
+// Tiny blocks count for more, which bounds their number too.
+std::size_t shelf_cost(std::size_t bytes) { return std::max<std::size_t>(bytes, 16384); }
 
 }  // namespace
 

@@ -102,7 +102,9 @@ class Nvrtc final : public Compiler {
       : Compiler("__device__ __forceinline__", device_intrinsics_text),
         library_(nvrtc_library(driver_version)),
         target_(choose_target({driver_version, library_.version, library_.architectures}, compute_capability)),
-        purpose_(purpose) {}
+        purpose_(purpose) {
+    if (purpose == Purpose::checking) target_ = "compute_" + target_.substr(target_.find('_') + 1);
+  }
 
   [[nodiscard]] std::string description() const override {
     return "NVRTC " + cuda_version_text(library_.version) + " for " + target_;

@@ -20,7 +20,7 @@ struct Toolchain {
 /// Throws BackendError, naming the versions and the cure, if they cannot work together.
 std::string choose_target(const Toolchain& toolchain, int compute_capability);
 
-/// Code that is only checked, and never run, need not be optimised.
+/// Code that is only checked, and never run, is not optimised and stops at PTX, which takes less than half the time.
 enum class Purpose : bool { running, checking };
 
 /// Needs no GPU. Throws BackendError.

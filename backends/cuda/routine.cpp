@@ -71,8 +71,8 @@ class GpuRoutine::Rehearsal : public Launcher {
 
 class GpuRoutine::Queuer final : public Rehearsal {
  public:
-  Queuer(const GpuRoutine& routine, const runtime::Launch& launch, FaultSink sink, const runtime::Allocator& allocate)
-      : Rehearsal(routine), scope_(context_), allocate_(allocate) {
+  Queuer(const GpuRoutine& routine, const runtime::Launch& launch, FaultSink sink, const runtime::Allocator& allocate, const std::shared_ptr<Series>& series)
+      : Rehearsal(routine), scope_(context_), allocate_(allocate), series_(series) {
     if (routine.passes_by_reference()) {
       std::vector<std::byte> packed(routine.parameter_bytes_);
       routine.parameters_.pack(launch.scalars, launch.inputs, launch.outputs, packed.data());
@@ -111,18 +111,18 @@ class GpuRoutine::Queuer final : public Rehearsal {
     if (runtime::logs(runtime::Topic::launch)) log_launch(entry, grid);
 
     if (!extras.empty()) std::memcpy(arguments_.data() + fixed_bytes_, extras.data(), extras.size_bytes());
-    std::size_t bytes = fixed_bytes_ + extras.size_bytes();
-    std::array<void*, 5> buffer{reinterpret_cast<void*>(launch_buffer_pointer), arguments_.data(),
-                                reinterpret_cast<void*>(launch_buffer_size), &bytes, nullptr};
+    const KernelCall call{entry.handle,
+        {{static_cast<unsigned>(grid.blocks), static_cast<unsigned>(grid.blocks_y), static_cast<unsigned>(grid.blocks_z)},
+         {static_cast<unsigned>(grid.threads), 1, 1}, static_cast<unsigned>(grid.dynamic_shared)},
+        {reinterpret_cast<const char*>(arguments_.data()), fixed_bytes_ + extras.size_bytes()}};
     context_.note_launch(entry.symbol);
-    // The driver sets local memory aside at a kernel's first launch.
-    const Status status = routine_.gpu_->memory().with_room([&] {
-      return context_.driver().launch(
-          entry.handle, static_cast<unsigned>(grid.blocks), static_cast<unsigned>(grid.blocks_y),
-          static_cast<unsigned>(grid.blocks_z), static_cast<unsigned>(grid.threads), 1, 1,
-          static_cast<unsigned>(grid.dynamic_shared), context_.stream(), nullptr, buffer.data());
-    });
-    if (status != Status::success) context_.check(status, "launch " + launch_text(entry, grid));
+    if (series_) {
+      context_.queue().hold(call, entry.module, series_);
+    } else {
+      // The driver sets local memory aside at a kernel's first launch.
+      const Status status = routine_.gpu_->memory().with_room([&] { return context_.queue().launch(call); });
+      if (status != Status::success) context_.check(status, "launch " + launch_text(entry, grid));
+    }
     routine_.gpu_->counters().kernels_launched.fetch_add(1, std::memory_order_relaxed);
   }
 
@@ -147,6 +147,7 @@ class GpuRoutine::Queuer final : public Rehearsal {
 
   Context::Scope scope_;
   const runtime::Allocator& allocate_;
+  const std::shared_ptr<Series>& series_;
   std::vector<runtime::BufferPtr> held_;
   std::size_t fixed_bytes_ = 0;  ///< Of the arguments that every kernel gets.
   alignas(16) std::array<std::byte, most_argument_bytes> arguments_;
@@ -177,8 +178,8 @@ void GpuRoutine::warm_up(std::span<const ir::Bits> scalars) const {
   generator_->launch(rehearsal, {0, scalars, {nulls.data(), inputs_}, {nulls.data(), outputs_}});
 }
 
-void GpuRoutine::launch(const runtime::Launch& launch, const FaultSink& sink, const runtime::Allocator& scratch) const {
-  Queuer queuer(*this, launch, sink, scratch);
+void GpuRoutine::launch(const runtime::Launch& launch, const FaultSink& sink, const runtime::Allocator& scratch, const std::shared_ptr<Series>& series) const {
+  Queuer queuer(*this, launch, sink, scratch, series);
   generator_->launch(queuer, launch);
 }
 

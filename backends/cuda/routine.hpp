@@ -22,7 +22,8 @@ class GpuRoutine final : public runtime::Routine {
                                 std::span<const std::size_t> fed_inputs) const override {
     return generator_->most_rounds(scalars, fed_inputs);
   }
-  void launch(const runtime::Launch& launch, const FaultSink& sink, const runtime::Allocator& scratch) const;
+  /// With a series, its kernels are held back.
+  void launch(const runtime::Launch& launch, const FaultSink& sink, const runtime::Allocator& scratch, const std::shared_ptr<Series>& series) const;
 
  private:
   struct EntryPoint;

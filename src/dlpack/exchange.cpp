@@ -1,6 +1,11 @@
 // Arrays to and from DLPack tensors.
 #include <accel/error.hpp>
 
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+
 #include "dlpack/tensor.hpp"
 #include "runtime/borrowing.hpp"
 

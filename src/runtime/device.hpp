@@ -82,6 +82,8 @@ class Run {
   virtual void launch(const Routine& routine, const Launch& launch) = 0;
   virtual void fft(const FftCall& call) = 0;
   virtual void matmul(const MatmulCall& call) = 0;
+  /// A hint that the launches since the last such call may be about to repeat.
+  virtual void end_round() {}
 
   /// Marks the end of the work that `ready` and `wait` look at. More work, and another mark, may follow.
   virtual void mark() = 0;

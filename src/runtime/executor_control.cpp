@@ -31,6 +31,7 @@ void Executor::take(const passes::LoopStep& step) {
     }
     release(step.body.drops);
     release(step.test.drops);
+    run_->end_round();
   }
   release(step.parameters);
   release(step.test.drops);

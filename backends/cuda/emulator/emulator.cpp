@@ -6,15 +6,12 @@
 #include <mutex>
 #include <vector>
 
-#include "cuda/emulator/address_space.hpp"
-#include "cuda/emulator/kernel_object.hpp"
+#include "cuda/emulator/kernel_launch.hpp"
 #include "cuda/emulator/queue.hpp"
-#include "cuda/emulator/scheduler.hpp"
 
 namespace accel::cuda::emulator {
 namespace {
 
-constexpr unsigned most_block_threads = 1024, most_blocks_yz = 65535;
 constexpr int resident_threads = 1024;
 
 using Clock = std::chrono::steady_clock;
@@ -26,6 +23,9 @@ struct EmulatedEvent {
 
 /// A context, a stream or a pool: there is nothing to them but their lifetime.
 struct PlainHandle {};
+
+/// A chain of kernels. A node's handle is its position, from 1.
+using EmulatedGraph = std::vector<KernelLaunch>;
 
 struct State {
   std::mutex mutex;
@@ -46,10 +46,6 @@ State& state() {
 thread_local std::size_t context_depth = 0;
 thread_local std::array<char, 512> last_error{};
 
-void require(bool condition, const char* otherwise) {
-  if (!condition) throw Violation(Status::invalid_value, otherwise);
-}
-
 template <class Object, class Handle, class... Arguments>
 void create(Handle** handle, Arguments... arguments) {
   *handle = reinterpret_cast<Handle*>(new Object(arguments...));
@@ -65,6 +61,12 @@ void destroy(Handle* handle) {
 void drain() { state().queue.run_up_to(state().queue.end()); }
 EmulatedEvent& event_of(DriverEvent* event) { return *reinterpret_cast<EmulatedEvent*>(event); }
 KernelFunction& function_of(DriverFunction* function) { return *reinterpret_cast<KernelFunction*>(function); }
+template <class Handle>
+EmulatedGraph& graph_of(Handle* graph) { return *reinterpret_cast<EmulatedGraph*>(graph); }
+
+void queue_launch(const KernelLaunch& launch) {
+  state().queue.add([launch, named = launch.named_blocks(state().device)] { launch.run(named); });
+}
 
 int attribute_value(DeviceAttribute attribute) {
   using enum DeviceAttribute;
@@ -149,32 +151,25 @@ void occupancy(int* blocks, DriverFunction*, int threads, std::size_t) { *blocks
 
 void launch(DriverFunction* handle, unsigned x, unsigned y, unsigned z, unsigned threads, unsigned threads_y,
             unsigned threads_z, unsigned shared, DriverStream*, void** pointers, void** buffer) {
-  const KernelFunction& function = function_of(handle);
-  require(x > 0 && x >> 31 == 0 && y > 0 && y <= most_blocks_yz && z > 0 && z <= most_blocks_yz, "a bad grid");
-  require(threads > 0 && threads <= most_block_threads && threads_y == 1 && threads_z == 1, "a bad block");
-  require(threads <= static_cast<unsigned>(function.entry->max_threads), "more threads than the launch bounds");
-  require(shared <= function.most_dynamic_shared, "more shared memory than the kernel has opted in to");
-  require(pointers == nullptr && buffer != nullptr, "arguments that are not in one buffer");
-  const std::size_t bytes = *static_cast<const std::size_t*>(buffer[3]);
-  require(bytes == function.entry->argument_bytes && bytes <= 4096, "arguments of the wrong size");
-
-  std::vector<std::uint64_t> words(bytes / 8);
-  std::memcpy(words.data(), buffer[1], bytes);
-  std::vector<AddressSpace::Block> named;
-  for (const std::uint64_t word : words) {
-    if (AddressSpace::Block block = state().device.find(word)) named.push_back(std::move(block));
-  }
-  const std::array blocks{static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)};
-  state().queue.add([=, &function] {
-    try {
-      run_grid({function.entry, blocks, static_cast<int>(threads), shared,
-                reinterpret_cast<const unsigned char*>(words.data())});
-      for (const AddressSpace::Block& block : named) block->check_gaps();
-    } catch (const Violation& violation) {
-      throw Violation(violation.status(), function.name + ": " + violation.what());
-    }
-  });
+  queue_launch(KernelLaunch({handle, {{x, y, z}, {threads, threads_y, threads_z}, shared}, pointers, buffer}));
 }
+
+void graph_create(DriverGraph** graph, unsigned) { create<EmulatedGraph>(graph); }
+void graph_destroy(DriverGraph* graph) { destroy<EmulatedGraph>(graph); }
+void graph_add_kernel(DriverGraphNode** node, DriverGraph* graph, DriverGraphNode* const* earlier, std::size_t count, const KernelNode* kernel) {
+  const std::size_t length = graph_of(graph).size();
+  require(length == 0 || (count == 1 && reinterpret_cast<std::size_t>(*earlier) == length), "a graph that is no chain");
+  graph_of(graph).emplace_back(*kernel);
+  *node = reinterpret_cast<DriverGraphNode*>(length + 1);
+}
+void graph_instantiate(DriverGraphExec** copy, DriverGraph* graph, std::uint64_t) { create<EmulatedGraph>(copy, graph_of(graph)); }
+void graph_set_kernel(DriverGraphExec* graph, DriverGraphNode* node, const KernelNode* kernel) {
+  graph_of(graph).at(reinterpret_cast<std::size_t>(node) - 1) = KernelLaunch(*kernel);
+}
+void graph_launch(DriverGraphExec* graph, DriverStream*) {
+  for (const KernelLaunch& launch : graph_of(graph)) queue_launch(launch);
+}
+void graph_exec_destroy(DriverGraphExec* graph) { destroy<EmulatedGraph>(graph); }
 
 void memory_info(std::size_t* free, std::size_t* total) {
   *total = state().conditions.memory_bytes;

@@ -17,4 +17,8 @@ class Violation : public std::runtime_error {
   Status status_;
 };
 
+inline void require(bool condition, const char* otherwise) {
+  if (!condition) throw Violation(Status::invalid_value, otherwise);
+}
+
 }  // namespace accel::cuda::emulator

@@ -1,0 +1,137 @@
+// A graph is found by its sequence of functions, and given new arguments only where they have changed.
+#include "cuda/launch_queue.hpp"
+
+#include <algorithm>
+
+namespace accel::cuda {
+namespace {
+
+constexpr std::size_t shortest_batch = 32, longest_batch = 512;
+constexpr std::size_t most_graphs = 16;
+// A graph costs more to make than it saves at one use, so a loop whose rounds keep differing stops making them.
+constexpr int most_new_graphs = 4;
+
+/// A call as the driver takes it.
+class Marshalled {
+ public:
+  explicit Marshalled(const KernelCall& call)
+      : bytes_(call.arguments.size()),
+        extra_{reinterpret_cast<void*>(launch_buffer_pointer), const_cast<char*>(call.arguments.data()),
+               reinterpret_cast<void*>(launch_buffer_size), &bytes_, nullptr},
+        node_{.function = call.function, .shape = call.shape, .extra = extra_.data()} {}
+  Marshalled(const Marshalled&) = delete;
+  Marshalled& operator=(const Marshalled&) = delete;
+
+  [[nodiscard]] const KernelNode* node() const { return &node_; }
+
+  Status launch(const Driver& driver, DriverStream* stream) const {
+    const auto& [blocks, threads, shared] = node_.shape;
+    return driver.launch(node_.function, blocks[0], blocks[1], blocks[2], threads[0], threads[1], threads[2], shared,
+                         stream, nullptr, node_.extra);
+  }
+
+ private:
+  std::size_t bytes_;
+  std::array<void*, 5> extra_;
+  KernelNode node_;
+};
+
+}  // namespace
+
+Status LaunchQueue::launch(const KernelCall& call) {
+  flush();
+  return Marshalled(call).launch(driver_, stream_);
+}
+
+void LaunchQueue::hold(const KernelCall& call, const std::shared_ptr<const void>& module,
+                       const std::shared_ptr<Series>& series) {
+  const std::lock_guard lock(mutex_);
+  if (series != series_ || held_.size() >= longest_batch) {
+    send_one_by_one();
+    series_ = series;
+  }
+  held_.push_back({call.function, call.shape, std::string(call.arguments), module});
+  is_holding_ = true;
+}
+
+void LaunchQueue::end_round(const Series& series) {
+  const std::lock_guard lock(mutex_);
+  if (&series != series_.get() || held_.empty()) return;
+  // After an even number of rounds, two buffers that take turns are back in their places.
+  if (++rounds_ % 2 == 0 && held_.size() >= shortest_batch) send_as_graph();
+}
+
+void LaunchQueue::flush() noexcept {
+  if (!is_holding_) return;
+  const std::lock_guard lock(mutex_);
+  send_one_by_one();
+}
+
+void LaunchQueue::clear() noexcept {
+  const std::lock_guard lock(mutex_);
+  for (Graph& graph : graphs_) destroy(graph);
+  graphs_.clear();
+}
+
+void LaunchQueue::send_one_by_one() noexcept {
+  for (const Held& held : held_) {
+    if (series_->failure == Status::success) series_->failure = Marshalled(held.call()).launch(driver_, stream_);
+  }
+  held_.clear();
+  rounds_ = 0;
+  is_holding_ = false;
+}
+
+void LaunchQueue::send_as_graph() {
+  if (series_->failure == Status::success && prepare_graph() == Status::success) {
+    series_->failure = driver_.graph_launch(graphs_.front().executable, stream_);
+    held_.clear();
+  }
+  send_one_by_one();
+}
+
+Status LaunchQueue::prepare_graph() {
+  const auto known = std::find_if(graphs_.begin(), graphs_.end(), [&](const Graph& graph) {
+    return std::ranges::equal(graph.calls, held_, {}, &Held::function, &Held::function);
+  });
+  Status status = Status::success;
+  if (known != graphs_.end()) {
+    graphs_.splice(graphs_.begin(), graphs_, known);
+    for (std::size_t k = 0; k < held_.size() && status == Status::success; ++k) {
+      if (known->calls[k] == held_[k]) continue;
+      status = driver_.graph_set_kernel(known->executable, known->nodes[k], Marshalled(held_[k].call()).node());
+      known->calls[k] = held_[k];
+    }
+  } else {
+    if (++series_->new_graphs > most_new_graphs) return Status::not_found;
+    if (graphs_.size() == most_graphs) {
+      // Its modules may go with it, while its last launch is still queued.
+      driver_.stream_synchronize(stream_);
+      destroy(graphs_.back());
+      graphs_.pop_back();
+    }
+    status = build(graphs_.emplace_front(Graph{.calls = held_}));
+  }
+  if (status != Status::success) {
+    destroy(graphs_.front());
+    graphs_.pop_front();
+  }
+  return status;
+}
+
+Status LaunchQueue::build(Graph& graph) const {
+  graph.nodes.resize(graph.calls.size());
+  Status status = driver_.graph_create(&graph.source, 0);
+  for (std::size_t k = 0; k < graph.calls.size() && status == Status::success; ++k) {
+    status = driver_.graph_add_kernel(&graph.nodes[k], graph.source, k == 0 ? nullptr : &graph.nodes[k - 1],
+                                      k == 0 ? 0 : 1, Marshalled(graph.calls[k].call()).node());
+  }
+  return status == Status::success ? driver_.graph_instantiate(&graph.executable, graph.source, 0) : status;
+}
+
+void LaunchQueue::destroy(Graph& graph) const noexcept {
+  if (graph.executable != nullptr) driver_.graph_exec_destroy(graph.executable);
+  if (graph.source != nullptr) driver_.graph_destroy(graph.source);
+}
+
+}  // namespace accel::cuda

@@ -1,0 +1,80 @@
+// Sends kernels to a stream. Those of a long loop are held back and sent in batches, each as one CUDA graph, which
+// costs both the host and the GPU less than its kernels would one by one.
+#pragma once
+
+#include <atomic>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cuda/driver.hpp"
+
+namespace accel::cuda {
+
+struct KernelCall {
+  DriverFunction* function = nullptr;
+  LaunchShape shape;
+  std::string_view arguments;
+};
+
+/// What the held launches of one run share.
+struct Series {
+  std::atomic<Status> failure{Status::success};  ///< Of a launch that was sent after its caller had gone on.
+  int new_graphs = 0;
+};
+
+/// Thread-safe. All of it needs the context to be current.
+class LaunchQueue {
+ public:
+  LaunchQueue(const Driver& driver, DriverStream* stream) : driver_(driver), stream_(stream) {}
+
+  Status launch(const KernelCall& call);
+  /// `module` keeps the function loaded.
+  void hold(const KernelCall& call, const std::shared_ptr<const void>& module, const std::shared_ptr<Series>& series);
+  /// Ends a round of the series' loop, and sends a batch if it is long enough.
+  void end_round(const Series& series);
+  /// Sends what is held. It must come before any other use of the stream, by any thread: held kernels may use memory
+  /// that has been freed since.
+  void flush() noexcept;
+  /// Lets go of the graphs and their modules.
+  void clear() noexcept;
+
+ private:
+  struct Held {
+    DriverFunction* function = nullptr;
+    LaunchShape shape;
+    std::string arguments;
+    std::shared_ptr<const void> module;
+
+    [[nodiscard]] KernelCall call() const { return {function, shape, arguments}; }
+    bool operator==(const Held&) const = default;
+  };
+  struct Graph {
+    DriverGraph* source = nullptr;
+    DriverGraphExec* executable = nullptr;
+    std::vector<DriverGraphNode*> nodes;
+    std::vector<Held> calls;
+  };
+
+  // These need the lock.
+  void send_one_by_one() noexcept;
+  void send_as_graph();
+  /// The most recently used graph has the held calls if this succeeds.
+  Status prepare_graph();
+  Status build(Graph& graph) const;
+  void destroy(Graph& graph) const noexcept;
+
+  const Driver& driver_;
+  DriverStream* stream_;
+  std::mutex mutex_;
+  std::atomic<bool> is_holding_{false};
+  std::vector<Held> held_;
+  std::shared_ptr<Series> series_;
+  std::size_t rounds_ = 0;
+  std::list<Graph> graphs_;  ///< The most recently used first.
+};
+
+}  // namespace accel::cuda
