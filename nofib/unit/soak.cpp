@@ -1,5 +1,6 @@
 // Many threads run random programs, faults and long loops under a tight memory limit. Every answer must be right, and
 // memory must end where it began. ACCEL_SOAK_SECONDS sets how long it lasts on each backend.
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <mutex>
@@ -74,7 +75,8 @@ class Soak {
     try {
       if (add_(found, 1).to_vector() != std::vector<Int>{6, 8} || index != 1) complain("a wrong look-up");
     } catch (const IndexError& error) {
-      if (index == 1 || std::string(error.what()).find(std::to_string(index)) == std::string::npos) complain(error.what());
+      if (index == 1 || std::string(error.what()).find(std::to_string(index)) == std::string::npos)
+        complain(error.what());
     }
   }
 
@@ -97,7 +99,8 @@ class Soak {
   std::mutex mutex_;
   std::vector<Parcel> parcels_;
   Compiled<Vector<Int>(Vector<Int>, Int)> add_ = compile(backend_, [](auto a, auto k) { return a + k; });
-  Compiled<Vector<Int>(Vector<Int>, Vector<Int>)> look_up_ = compile(backend_, [](auto a, auto at) { return gather(a, at); });
+  Compiled<Vector<Int>(Vector<Int>, Vector<Int>)> look_up_ =
+      compile(backend_, [](auto a, auto at) { return gather(a, at); });
   Compiled<Vector<Int>(Vector<Int>, Int)> add_indices_ = compile(backend_, [](auto a, auto count) {
     return for_loop(count, a, [](auto i, auto state) { return reverse(state) + i; });
   });
@@ -108,7 +111,8 @@ class Soak {
 TEST_CASE("a soak of threads, faults and a tight memory limit", "[soak]") {
   const std::string name = GENERATE("cuda", "cpu", "cuda-emulator");
   const std::string only = runtime::environment("ACCEL_BACKEND");
-  if (const auto names = Backend::available(); std::ranges::count(names, name) == 0 || (!only.empty() && only != name)) {
+  if (const auto names = Backend::available();
+      std::ranges::count(names, name) == 0 || (!only.empty() && only != name)) {
     WARN("Skipped on " << name);
     return;
   }

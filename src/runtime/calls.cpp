@@ -1,7 +1,9 @@
 // Running traced programs and compiled functions on any engine.
 #include <accel/error.hpp>
 
+#include <algorithm>
 #include <map>
+#include <optional>
 
 #include "runtime/borrowing.hpp"
 #include "runtime/engine.hpp"

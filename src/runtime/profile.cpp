@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <map>
 #include <mutex>
+#include <vector>
 
 #include "runtime/environment.hpp"
 #include "runtime/log.hpp"

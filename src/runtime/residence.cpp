@@ -1,4 +1,6 @@
 // Putting an array on a backend, and handing out its address there.
+#include <array>
+
 #include "runtime/borrowing.hpp"
 #include "runtime/engine.hpp"
 
