@@ -109,7 +109,7 @@ void refuse_a_capture(cudaStream_t stream) {
 
 /// With all but a little of the GPU taken, idle arrays move to the host and come back whole.
 void share_a_full_gpu() {
-  constexpr Int length = 16 << 20;
+  static constexpr Int length = 16 << 20;
   const auto shifted = compile(Backend::cuda(), [](auto k) { return iota(length) + k; });
   shifted(Int{0});
   std::size_t free = 0;
