@@ -57,6 +57,28 @@ void add_row_odd(Bench& b) {
             square_of<float>(b, b.side() - 1));
 }
 
+void upsample(Bench& b) {
+  const auto doubled = [](auto x) {
+    return backpermute(x, std::tuple{2 * x.extent(0), 2 * x.extent(1)},
+                       [](auto i, auto j) { return std::tuple{i / 2, j / 2}; });
+  };
+  b.measure(doubled, square_of<float>(b, b.side() / 2));
+}
+
+void sliced_laplacian(Bench& b) {
+  const auto laplacian = [](auto x) {
+    const auto from = [&](int i, int j) {
+      return slice(slice(x, i, x.extent(0) - 2 + i, Axis{0}), j, x.extent(1) - 2 + j);
+    };
+    return from(0, 1) + from(2, 1) + from(1, 0) + from(1, 2) - 4 * from(1, 1);
+  };
+  b.measure(laplacian, square_of<float>(b, b.side()));
+}
+
+void crop_bytes(Bench& b) {
+  b.measure([](auto x) { return drop(x, 3); }, square_of<std::uint8_t>(b, b.side() * 2));
+}
+
 void gather_rows(Bench& b) {
   const Int rows = b.length() / 256;
   const auto chosen = [](auto x, auto which) {
@@ -85,6 +107,9 @@ Workloads index_variant_workloads() {
       {"concat_odd", concat_odd, "saxpy"},
       {"pad_mirrored", pad_mirrored, "saxpy"},
       {"add_row_odd", add_row_odd, "saxpy"},
+      {"upsample", upsample, "saxpy"},
+      {"sliced_laplacian", sliced_laplacian, "saxpy"},
+      {"crop_bytes", crop_bytes, "saxpy"},
       {"gather_rows", gather_rows, "saxpy"},
   };
 }

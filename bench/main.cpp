@@ -58,7 +58,7 @@ int default_shrink(const accel::Backend& backend) {
 class Report {
  public:
   explicit Report(bool csv) : csv_(csv) {
-    if (!csv) std::printf("%-22s%-10s%12s%10s%18s\n", "workload", "peer", "ms", "GB/s", "checksum");
+    if (!csv) std::printf("%-25s%-10s%12s%10s%18s\n", "workload", "peer", "ms", "GB/s", "checksum");
   }
 
   void add(const Row& row, std::string_view cousin) {
@@ -67,7 +67,7 @@ class Report {
     } else {
       const double bandwidth = row.bytes / row.milliseconds / 1e6;
       if (row.peer == "accel") bandwidths_[row.workload] = bandwidth;
-      std::printf("%-22s%-10s%12.4f%10.1f%18.9e", row.workload.c_str(), row.peer.c_str(), row.milliseconds, bandwidth,
+      std::printf("%-25s%-10s%12.4f%10.1f%18.9e", row.workload.c_str(), row.peer.c_str(), row.milliseconds, bandwidth,
                   row.checksum);
       if (const auto plain = bandwidths_.find(cousin); plain != bandwidths_.end()) {
         std::printf("  %3.0f%% of %s", 100 * bandwidth / plain->second, plain->first.c_str());
@@ -84,7 +84,7 @@ class Report {
     const auto peers = std::span(rows).subspan(1);
     const double ratio = std::ranges::min(peers, {}, &Row::milliseconds).milliseconds / rows[0].milliseconds;
     ratios_.push_back(ratio);
-    if (!csv_) std::printf("%-22s%-10s%12.2f\n", rows[0].workload.c_str(), "ratio", ratio);
+    if (!csv_) std::printf("%-25s%-10s%12.2f\n", rows[0].workload.c_str(), "ratio", ratio);
     const bool agree = std::ranges::all_of(peers, [&](const Row& peer) {
       return std::abs(peer.checksum - rows[0].checksum) <= tolerance * std::abs(rows[0].checksum);
     });

@@ -95,6 +95,20 @@ TEST_CASE("reverse, take, drop, slice, roll and concat along an inner axis", "[p
   expect_error<ShapeError>([&] { run(concat(a, take(a, 1), Axis{1})); }, {"concat"});
 }
 
+TEST_CASE("index operations on a wide matrix, with rows of any length", "[prelude][backpermute]") {
+  const auto moved = compile([](auto a) { return drop(reverse(a), 1) * 3 + drop(roll(a, 2, Axis{0}), 1); });
+  for (const auto& shape : {Shape{16, 129}, Shape{23, 190}, Shape{41, 64}}) {
+    const auto values = random_elements<uint32_t>(shape.size());
+    const Int rows = shape[0];
+    const Int columns = shape[1];
+    const auto cell = [&](Int i, Int j) {
+      return values[i * columns + columns - 2 - j] * 3 + values[(i + rows - 2) % rows * columns + j + 1];
+    };
+    expect_values(moved(array_of(shape, values)),
+                  tabulate(rows * (columns - 1), [&](Int k) { return cell(k / (columns - 1), k % (columns - 1)); }));
+  }
+}
+
 TEST_CASE("take, drop and roll by any count, at any alignment", "[prelude][backpermute]") {
   const auto cut =
       compile([](auto a, auto k) { return std::tuple{take(a, k), drop(a, k), concat(drop(a, k), take(a, k))}; });

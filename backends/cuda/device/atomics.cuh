@@ -6,6 +6,17 @@
 enum class Atomic { none, add, min, max, bit_and, bit_or, bit_xor };
 enum class Memory { global, shared };
 
+/// A word of shared memory that other threads change by atomics.
+template <class Word>
+ACCEL_DEVICE Word peek(Word* word) {
+#if ACCEL_PEEK == 1
+  if constexpr (sizeof(Word) == 4) return atomic_or(word, Word(0));
+  return atomic_cas(word, Word(0), Word(0));
+#else
+  return load_volatile(word);
+#endif
+}
+
 /// Replaces the value at `target`, of up to 8 bytes, by f of it. One of 1 or 2 bytes goes by the word around it.
 template <Memory memory, class T, class F>
 ACCEL_DEVICE void update_by_swapping(T* target, F f) {
@@ -13,8 +24,7 @@ ACCEL_DEVICE void update_by_swapping(T* target, F f) {
   using Word = typename WordOfSize<sizeof(T) < 4 ? 4 : sizeof(T)>::type;
   const int offset = sizeof(T) < 4 ? int(reinterpret_cast<u64>(target) % 4) : 0;
   Word* const word = reinterpret_cast<Word*>(reinterpret_cast<u8*>(target) - offset);
-  // To a race checker, a plain load from shared memory would race with the swaps.
-  Word seen = memory == Memory::shared ? atomic_cas(word, Word(0), Word(0)) : load_volatile(word);
+  Word seen = memory == Memory::shared ? peek(word) : load_volatile(word);
   for (;;) {
     const Own old = Own(seen >> (8 * offset));
     const Word change = Word(Own(old ^ same_bits<Own>(f(same_bits<T>(old))))) << (8 * offset);
@@ -61,19 +71,17 @@ ACCEL_DEVICE void update_leaf(T* target, T value, F f) {
 
 constexpr u32 lock_taken = ~0u;
 
-/// Runs `f(state)` while it holds the lock, and leaves in it the state that `f` returns. The work is inside the loop so
-/// that a lane that has the lock never waits for lanes of its warp that want it.
-template <Memory memory, class F>
+/// Runs `f` while it holds a lock in global memory. The work is inside the loop so that a lane that has the lock never
+/// waits for lanes of its warp that want it.
+template <class F>
 ACCEL_DEVICE void with_lock(u32* lock, F f) {
-  const auto fence = [] { memory == Memory::shared ? fence_block() : fence_device(); };
   for (bool done = false; !done;) {
-    const u32 state = atomic_exchange(lock, lock_taken);
-    done = state != lock_taken;
+    done = atomic_exchange(lock, lock_taken) != lock_taken;
     if (done) {
-      fence();
-      const u32 next = f(state);
-      fence();
-      atomic_exchange(lock, next);
+      fence_device();
+      f();
+      fence_device();
+      atomic_exchange(lock, 0u);
     } else {
       spin_pause();
     }

@@ -16,14 +16,36 @@ ACCEL_DEVICE void map_vectors(const Parameters& a, Faults& faults, i64 size) {
   store_vector<Outputs>(a, first, results, count);
 }
 
-/// For code with a loop, on a matrix: a warp takes 4 rows of 8, as cells that lie close together tend to loop equally
-/// long. The grid's y axis runs over bands of `band_rows`.
-template <class Body, class Outputs, int threads, int band_rows>
-ACCEL_DEVICE void map_bands(const Parameters& a, Faults& faults, i64 size, i64 columns) {
-  const i64 column = block_index() * (threads / band_rows) + u32(thread_index()) / band_rows;
-  const i64 index = (u32(block_index_y()) * band_rows + u32(thread_index()) % band_rows) * columns + column;
-  if (column >= columns || index >= size) return;
-  store_element<Outputs>(a, index, Body::at(a, faults, load_whole<typename Body::Reads>(a, 0, index), 0));
+/// A rectangle of a matrix for each warp, whose lanes lie on `lane_rows` rows. A lane computes `down` by `across`
+/// cells, and the compiler shares what they have in common: the work on a row or on a column, and reads.
+template <class Cell, class Outputs, int threads, int lane_rows, int down, int across>
+ACCEL_DEVICE void map_sheets(const Parameters& a, Faults& faults, i64 rows, i64 columns) {
+  constexpr int step = warp_size / lane_rows;
+  const u32 sheets_across = u32(divide_up<u64>(columns, step * across));
+  const u32 sheet = u32(block_index()) * (threads / warp_size) + warp_index();
+  const i64 top = (i64(sheet / sheets_across) * lane_rows + u32(lane_index()) / step) * down;
+  const i64 left = i64(sheet % sheets_across) * (step * across) + u32(lane_index()) % step;
+  if (top >= rows || left >= columns) return;
+  if (down > 1 && top + down > rows) {
+    ACCEL_NO_UNROLL for (i64 row = top; row < rows; ++row) {
+      ACCEL_NO_UNROLL for (i64 column = left; column < lesser(columns, left + step * across); column += step) {
+        store_element<Outputs>(a, row * columns + column, Cell::at(a, faults, row, column));
+      }
+    }
+    return;
+  }
+
+  // A cell beyond the row stands for the first again. All are computed before any is stored, which may be in place.
+  typename Cell::Result results[down][across];
+  const auto is_inside = [&](int x) { return x == 0 || left + x * step < columns; };
+  ACCEL_UNROLL for (int k = 0; k < down * across; ++k) {
+    const int y = k / across, x = k % across;
+    results[y][x] = Cell::at(a, faults, top + y, is_inside(x) ? left + x * step : left);
+  }
+  ACCEL_UNROLL for (int k = 0; k < down * across; ++k) {
+    const int y = k / across, x = k % across;
+    if (is_inside(x)) store_element<Outputs>(a, (top + y) * columns + left + x * step, results[y][x]);
+  }
 }
 
 /// A tile of the output for each block. `Down` makes the reads that are consecutive down a column; they cross the

@@ -1,4 +1,5 @@
 // Generates and launches the element-wise kernels of device/map.cuh.
+#include "cuda/skeletons/sheets.hpp"
 #include "cuda/skeletons/skeletons.hpp"
 #include "cuda/skeletons/source.hpp"
 #include "cuda/skeletons/transposition.hpp"
@@ -17,73 +18,94 @@ Lanes aligned_map_lanes(const ir::Kernel& kernel, const ir::MapKernel& map) {
   return {kernel.graph, map.values, {map.index}, affordable_copies(kernel.graph, map.values, natural, 1024), true};
 }
 
+/// Cells that lie close together tend to loop equally long, so code with a loop gets a compact sheet.
+std::optional<Sheet> sheet_for(const ir::Graph& graph, const ir::MapKernel& map) {
+  if (has_loop(graph, map.values)) return Sheet{.lane_rows = 4};
+  const int cells = affordable_copies(graph, map.values, TUNE(CELLS, 8), 1024);
+  const int rows = std::min(cells, TUNE(DOWN, 4));
+  return cells < 4 ? std::nullopt : std::optional(Sheet{.rows = rows, .columns = cells / rows});
+}
+
+/// Whether some lane makes a read of its own.
+bool reads_lane_by_lane(const ir::Graph& graph, const ir::MapKernel& map, const Lanes& lanes) {
+  return std::ranges::any_of(dependents(graph, map.values, map.index), [&](ir::Id id) {
+    return graph[id].op == ir::Op::read && lanes.stride(graph[id].operands[1]) != Stride::uniform &&
+           std::ranges::find(lanes.reads(), id, &Lanes::Read::node) == lanes.reads().end();
+  });
+}
+
 class MapGenerator final : public Generator {
  public:
   MapGenerator(KernelPtr kernel, const ir::MapKernel& map, const Limits& limits)
       : kernel_(std::move(kernel)),
         map_(&map),
         aligned_(aligned_map_lanes(*kernel_, map)),
-        transposition_(Transposition::find(*kernel_, map, limits)),
-        row_length_(has_loop(kernel_->graph, map.values) ? row_length_of(kernel_->graph, map) : ir::no_id),
-        threads_(limits.small_tiles ? 64 : TUNE(MAP_THREADS, 256)) {}
+        sheet_(sheet_for(kernel_->graph, map)),
+        views_(sheet_ ? matrix_views(*kernel_, map) : std::vector<MatrixView>{}),
+        transposition_(has_loop(kernel_->graph, map.values) ? nullptr : Transposition::find(views_, limits)),
+        suits_vectors_(aligned_.width() > 1 && !reads_lane_by_lane(kernel_->graph, map, aligned_)),
+        threads_(limits.small_tiles ? 64 : 256),
+        fewest_in_sheets_(limits.small_tiles ? 2048 : TUNE(SHEETS_FROM, 1 << 18)) {}
 
   [[nodiscard]] Variant general_variant() const override { return nothing_aligned; }
 
   [[nodiscard]] std::string source(Variant variant) const override {
-    if (variant >= transposed) return transposition_->source(map_text, variant - transposed);
+    if (variant >= transposed()) return transposition_->source(map_text, variant - transposed());
+    if (variant >= in_sheets) return sheet_.value().source(views_[variant - in_sheets], map_text);
     const Lanes lanes =
         variant == all_aligned ? aligned_ : Lanes(kernel_->graph, map_->values, {map_->index}, aligned_.width(), false);
     Source source(*kernel_, map_text);
     source.record("Values", map_->values);
-    source.reads("Reads", lanes, TUNE(MAP_LOAD, 0) != 0 ? Reuse::unlikely : Reuse::likely);
+    source.reads("Reads", lanes);
     source.lane_function("Body", "Values", map_->values, lanes, "Reads");
-    source.outputs("Outputs", "Values", map_->values.size(), variant != nothing_aligned,
-                   TUNE(MAP_STORE, 0) != 0 ? Reuse::unlikely : Reuse::likely);
+    source.outputs("Outputs", "Values", map_->values.size(), variant != nothing_aligned);
     source.size("size_of_map", map_->size.actual);
-    const std::string call = cat("<Body, Outputs, ", threads_);
-    if (variant == in_bands) {
-      source.entry("map", threads_, 0, "i64 columns",
-                   cat("map_bands", call, ", ", band_rows, ">(a, faults, size_of_map(a), columns);"));
-    } else {
-      source.entry("map", threads_, 0, "", cat("map_vectors", call, ">(a, faults, size_of_map(a));"));
-    }
+    source.entry("map", threads_, 0, "", cat("map_vectors<Body, Outputs, ", threads_, ">(a, faults, size_of_map(a));"));
     return std::move(source).text();
   }
 
   void launch(Launcher& launcher, const runtime::Launch& launch) const override {
     if (const auto tiling = transposition_ ? transposition_->tiling(launch) : std::nullopt) {
-      launcher.launch(launcher.function(transposed + tiling->variant, "transpose"),
+      launcher.launch(launcher.function(transposed() + tiling->variant, "transpose"),
                       {tiling->blocks, Transposition::threads}, tiling->rows, tiling->columns);
       return;
-    }
-    const Int size = value_at(kernel_->graph, map_->size.bound, launch);
-    if (const Int columns = row_length_ == ir::no_id ? 0 : value_at(kernel_->graph, row_length_, launch);
-        columns >= threads_) {
-      const Int bands = divide_up(divide_up(size, columns), band_rows);
-      if (bands >= fewest_bands && bands <= most_bands) {
-        const Grid grid{divide_up(columns, threads_ / band_rows), threads_, 0, static_cast<int>(bands)};
-        launcher.launch(launcher.function(in_bands, "map"), grid, columns);
-        return;
-      }
     }
     Variant variant = nothing_aligned;
     if (outputs_aligned(*kernel_, launch, aligned_.width())) {
       variant = aligned_.admits(launch) ? all_aligned : stores_aligned;
     }
+    const Int size = value_at(kernel_->graph, map_->size.bound, launch);
+    const bool tries_sheets = size >= fewest_in_sheets_ && (variant != all_aligned || !suits_vectors_);
+    if (tries_sheets && launch_sheets(launcher, launch)) return;
     launcher.launch(launcher.function(variant, "map"), {divide_up(size, Int{threads_} * aligned_.width()), threads_});
   }
 
  private:
-  static constexpr Variant nothing_aligned = 0, stores_aligned = 1, all_aligned = 2, in_bands = 3, transposed = 4;
-  static constexpr Int fewest_bands = 4, most_bands = 65535;
-  const int band_rows = TUNE(BAND, 4);
+  /// Each view has a variant from `in_sheets` on, and the transposition's follow.
+  static constexpr Variant nothing_aligned = 0, stores_aligned = 1, all_aligned = 2, in_sheets = 3;
+  [[nodiscard]] Variant transposed() const { return in_sheets + views_.size(); }
+
+  bool launch_sheets(Launcher& launcher, const runtime::Launch& launch) const {
+    for (std::size_t k = 0; k < views_.size(); ++k) {
+      const auto shape = views_[k].shape(launch);
+      const Int warps = shape && sheet_ ? sheet_->count(*shape) : 0;
+      if (warps == 0) continue;
+      launcher.launch(launcher.function(in_sheets + k, "map"),
+                      {divide_up(warps, Sheet::threads / warp_size), Sheet::threads}, (*shape)[0], (*shape)[1]);
+      return true;
+    }
+    return false;
+  }
 
   KernelPtr kernel_;
   const ir::MapKernel* map_;
   Lanes aligned_;
+  std::optional<Sheet> sheet_;
+  std::vector<MatrixView> views_;
   std::unique_ptr<Transposition> transposition_;
-  ir::Id row_length_;  ///< Only of a map with a loop.
+  bool suits_vectors_;
   int threads_;
+  Int fewest_in_sheets_;
 };
 
 }  // namespace

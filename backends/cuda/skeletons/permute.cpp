@@ -20,13 +20,16 @@ ir::Ids element_of(const ir::PermuteKernel& permute) {
   return roots;
 }
 
-/// Copies of a loop that retries or waits for a lock only make the kernel slow to compile.
 int elements_in_flight(const ir::Graph& graph, const ir::PermuteKernel& permute) {
-  const bool plain = !permute.combiner || !permute.combiner->primitives.empty();
-  const ir::Ids roots = element_of(permute);
-  const Int four_vectors = 4 * std::max(4, natural_width(graph, roots, permute.index));
-  return affordable_copies(
-      graph, roots, plain ? power_of_two_below(four_vectors / std::ssize(permute.values), TUNE(ITEMS, 32)) : 1, 512);
+  ir::Ids roots = element_of(permute);
+  const Int four_vectors = Int{4} * std::max(4, natural_width(graph, roots, permute.index));
+  int most = power_of_two_below(four_vectors / std::ssize(permute.values), 32);
+  if (permute.combiner && permute.combiner->primitives.empty()) {
+    // Each copy has loops that retry or wait for a lock, which are slow to compile.
+    roots.insert(roots.end(), permute.combiner->results.begin(), permute.combiner->results.end());
+    most = std::min(most, TUNE(LOCKED, 4));
+  }
+  return affordable_copies(graph, roots, most, 512);
 }
 
 class PermuteGenerator final : public Generator {
@@ -48,7 +51,7 @@ class PermuteGenerator final : public Generator {
   [[nodiscard]] std::string source(Variant variant) const override {
     const Lanes lanes =
         (variant & aligned) != 0 ? aligned_ : Lanes(kernel_->graph, roots_, {permute_->index}, aligned_.width(), false);
-    Source source(*kernel_, permute_text);
+    Source source(*kernel_, cat("#define ACCEL_PEEK ", TUNE(PEEK, 1), "\n", permute_text));
     source.record("Element", roots_);
     source.reads("Reads", lanes);
     source.lane_function("Body", "Element", roots_, lanes, "Reads");
@@ -71,8 +74,8 @@ class PermuteGenerator final : public Generator {
     } else if ((variant & few_bins) != 0) {
       body += cat("permute_private<Body, Combine, ", shape, "updater, value_of, int(share));");
     } else {
-      body += cat("permute_cached<Body, Combine, ", shape, "updater, value_of, int(share), ", updater_->slot_bytes(),
-                  ", ", TUNE(COPIES, 1), ");");
+      body +=
+          cat("permute_cached<Body, Combine, ", shape, "updater, value_of, int(share), ", updater_->slot_bytes(), ");");
     }
     source.entry("permute", threads_, items_ > 1 ? 2 : 1, "i64 slots, i64 share, u32* locks", body);
     return std::move(source).text();
@@ -129,7 +132,7 @@ class PermuteGenerator final : public Generator {
   int items_;
   Lanes aligned_;
   int threads_;
-  int most_cached_ = TUNE(SLOTS, 4096), turn_ = TUNE(TURN, 4);
+  int most_cached_ = TUNE(SLOTS, 8192), turn_ = TUNE(TURN, 2);
   std::optional<UpdaterChoice> updater_;
 };
 

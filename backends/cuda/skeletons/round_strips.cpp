@@ -1,7 +1,6 @@
 // Decides how many rounds fit a warp's registers, and cuts the interior into strips.
 #include "cuda/skeletons/round_strips.hpp"
 
-#include "cuda/skeletons/tune.hpp"
 #include "cuda/skeletons/unrolling.hpp"
 
 namespace accel::cuda {
@@ -16,10 +15,10 @@ constexpr std::string_view round_strips_text =
     ;
 
 constexpr int strip_threads = 128;
-const Int most_strip_rounds = TUNE(ROUNDS, 8), registers_for_lines = TUNE(REGS, 100);
+constexpr Int most_strip_rounds = 8, registers_for_lines = 100;
 /// More operations than this for each cell that is loaded, and memory no longer holds the kernel up.
 constexpr Int operations_for_each_load = 256;
-const Int tallest_strip = TUNE(TALL, 512);
+constexpr Int tallest_strip = 512;
 
 std::vector<Tap> other_taps(const RoundState& state) {
   const ir::Graph& graph = state.kernel->graph;
@@ -124,7 +123,7 @@ std::string RoundStrips::source(bool aligned) const {
   }
   source.append("};\n}\n};\n");
   source.entry(
-      "stencil_strips", strip_threads, TUNE(STRIP_BLOCKS, 3),
+      "stencil_strips", strip_threads, 3,
       "i64 row_length, i64 top, i64 bottom, i64 left, i64 right, i64 across, i64 rows",
       cat("const Strips strips{row_length, top, bottom, left, right, across, rows};\n"
           "const u32 number = u32(block_index()) * ",

@@ -2,7 +2,6 @@
 #include "cuda/skeletons/round_tiles.hpp"
 
 #include "cuda/skeletons/taps.hpp"
-#include "cuda/skeletons/tune.hpp"
 #include "cuda/skeletons/unrolling.hpp"
 
 namespace accel::cuda {
@@ -102,7 +101,7 @@ void RoundTiles::shape_tile() {
   }
   most_rounds_ = most_tile_rounds;
   for (std::size_t axis = 0; axis < sides_.size(); ++axis) {
-    if (reaches_[axis] > 0) most_rounds_ = std::min(most_rounds_, sides_[axis] * TUNE(HALO, 4) / 16 / reaches_[axis]);
+    if (reaches_[axis] > 0) most_rounds_ = std::min(most_rounds_, sides_[axis] / 4 / reaches_[axis]);
   }
   cycles_of_warp_ = std::max<Int>((std::ssize(positions_) + 1) * divide_up(state_.bytes(), 4),
                                   count_operations(state_.kernel->graph, state_.stencil->values) / 8);

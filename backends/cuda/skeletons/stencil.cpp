@@ -4,7 +4,6 @@
 
 #include "cuda/skeletons/rounds.hpp"
 #include "cuda/skeletons/skeletons.hpp"
-#include "cuda/skeletons/tune.hpp"
 #include "cuda/skeletons/unrolling.hpp"
 
 namespace accel::cuda {
@@ -27,6 +26,8 @@ class StencilGenerator final : public Generator {
     patches_[aligned] = choose_patch(natural);
     // Without vectors, neighbouring lanes take neighbouring words.
     patches_[unaligned] = choose_patch(rank() == 1 ? natural : std::max(1, natural / 4));
+    // Patches that are one row high leave the lanes of a warp side by side, however short the rows.
+    patches_[short_rows] = {std::min(8, patches_[unaligned][0] * patches_[unaligned][1]), 1, 1};
   }
 
   [[nodiscard]] Variant general_variant() const override { return unaligned; }
@@ -69,17 +70,17 @@ class StencilGenerator final : public Generator {
       rounds(launch.fed_inputs).launch(launcher, launch, box.extent);
       return;
     }
-    const Variant alignment = is_aligned(launch, box.extent.back()) ? aligned : unaligned;
-    const Int patches = cover(box, patches_.at(alignment));
+    const Variant layout = layout_for(launch, box.extent.back());
+    const Int patches = cover(box, patches_.at(layout));
     const Int edge_cells = box.count_outside();
     std::vector words{static_cast<std::uint64_t>(edge_cells), static_cast<std::uint64_t>(patches)};
     box.append_to(words);
-    launcher.launch_words(launcher.function(patches == 0 ? edges_only : alignment, "stencil"),
+    launcher.launch_words(launcher.function(patches == 0 ? edges_only : layout, "stencil"),
                           {divide_up(edge_cells, threads_) + divide_up(patches, threads_), threads_}, words);
   }
 
  private:
-  static constexpr Variant unaligned = 0, aligned = 1, edges_only = 2, first_of_rounds = 3;
+  static constexpr Variant unaligned = 0, aligned = 1, short_rows = 2, edges_only = 3, first_of_rounds = 4;
   static constexpr int lines_ahead = 8;
 
   [[nodiscard]] std::size_t rank() const { return stencil_->extents.size(); }
@@ -107,15 +108,19 @@ class StencilGenerator final : public Generator {
     const int width = std::min(cells, widest);
     if (rank() == 1) return {1, 1, width};
     const bool deep = windows_.are_deep();
-    const int lines = std::min(cells / width, deep || width == 1 ? TUNE(LINES, 16) : 8);
-    const int planes = std::min(lines, deep ? TUNE(PLANES, 2) : 1);
-    return {planes, std::min(lines / planes, deep ? TUNE(ROWS, 4) : lines), width};
+    const int lines = std::min(cells / width, deep || width == 1 ? 16 : 8);
+    const int planes = std::min(lines, deep ? 2 : 1);
+    return {planes, std::min(lines / planes, deep ? 4 : lines), width};
   }
 
-  [[nodiscard]] bool is_aligned(const runtime::Launch& launch, Int row_length) const {
+  [[nodiscard]] Variant layout_for(const runtime::Launch& launch, Int row_length) const {
     const int width = patches_[aligned][2];
-    return (rank() == 1 || row_length % width == 0) && outputs_aligned(*kernel_, launch, width) &&
-           windows_.are_aligned(launch, width);
+    // Cells at the edge are slow, and vectors add to them.
+    const Int edge = round_up(stencil_->before.back(), width) + round_up(stencil_->after.back(), width);
+    const bool whole_rows =
+        rank() == 1 || (row_length % width == 0 && (edge * 16 <= row_length || limits_.small_tiles));
+    if (whole_rows && outputs_aligned(*kernel_, launch, width) && windows_.are_aligned(launch, width)) return aligned;
+    return rank() > 2 && row_length < warp_size / 2 ? short_rows : unaligned;
   }
 
   /// Sets an empty box to the interior, if patches suit the grid, and returns how many they are.
@@ -145,7 +150,7 @@ class StencilGenerator final : public Generator {
   Limits limits_;
   Windows windows_;
   int threads_;
-  std::array<Offset, 2> patches_{};
+  std::array<Offset, 3> patches_{};
   mutable std::mutex finding_rounds_;
   mutable std::deque<Rounds> rounds_;
 };
