@@ -14,10 +14,12 @@ double benchmark(const std::string& label, const std::function<void()>& work) {
   using Clock = std::chrono::steady_clock;
   work();
   std::vector<double> seconds;
-  for (double total = 0; total < 1 || seconds.size() < 3; total += seconds.back()) {
+  double total = 0;
+  while (total < 1 || seconds.size() < 3) {
     const auto start = Clock::now();
     work();
     seconds.push_back(std::chrono::duration<double>(Clock::now() - start).count());
+    total += seconds.back();
   }
   std::ranges::sort(seconds);
   const double median = seconds[seconds.size() / 2];
@@ -25,7 +27,8 @@ double benchmark(const std::string& label, const std::function<void()>& work) {
   return median;
 }
 
-Progress::Progress(std::string label, int steps) : label_(std::move(label)), steps_(steps), visible_(isatty(STDERR_FILENO) != 0) {}
+Progress::Progress(std::string label, int steps)
+    : label_(std::move(label)), steps_(steps), visible_(isatty(STDERR_FILENO) != 0) {}
 
 Progress::~Progress() {
   if (visible_) std::fputs("\r\033[K", stderr);

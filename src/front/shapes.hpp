@@ -34,7 +34,7 @@ Term checked_count(const Term& count, const char* noun, const Call& call);
 /// Whether only the device knows the extent, so that checking it on the host would mean waiting.
 inline bool is_bounded(const Term& extent) { return extent->op == Op::bounded; }
 /// The most that the extent can be.
-inline const Term& bound_of(const Term& extent) { return is_bounded(extent) ? extent->operands[1] : extent; }
+inline Term bound_of(const Term& extent) { return is_bounded(extent) ? extent->operands[1] : extent; }
 /// The sum of two extents, checked not to overflow.
 Term sum_of_extents(const Term& a, const Term& b, const Call& call);
 
