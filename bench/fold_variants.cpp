@@ -115,6 +115,8 @@ Workloads fold_variant_workloads() {
       {"scan_rows_37", scan_shaped<37, 1>, "scan_rows"},
       {"scan_columns", scan_shaped<16384, 0>, "scan_rows"},
       {"scan_columns_3", scan_shaped<3, 0>, "scan_rows"},
+      {"scan_columns_32", scan_shaped<32, 0>, "scan_rows"},
+      {"scan_columns_100", scan_shaped<100, 0>, "scan_rows"},
       {"scan_backwards", scan_backwards, "scan"},
       {"scan_extended", scan_extended, "scan"},
       {"scan_unaligned", scan_unaligned, "scan"},

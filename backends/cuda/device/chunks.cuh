@@ -43,9 +43,54 @@ struct Chunk {
   }
 };
 
+/// Combines a warp's values in the order of `u` first and of the lanes second. The first lane gets the result. Lanes
+/// begin by trading halves of what they hold, so all rounds together take little more than one would alone.
+template <class Op, int depth>
+ACCEL_DEVICE typename Op::Value reduce_rounds(const Parameters& a, Faults& faults, typename Op::Value (&parts)[depth]) {
+  using Value = typename Op::Value;
+  ACCEL_UNROLL for (int by = 1; by < depth; by *= 2) {
+    const int half = depth / (2 * by);
+    const bool upper = (lane_index() & by) != 0;
+    ACCEL_UNROLL for (int u = 0; u < depth / 2; ++u) {
+      if (u >= half) break;
+      const Value early = parts[u], late = parts[u + half];
+      const Value traded = shuffle_xor(choose(upper, early, late), by);
+      parts[u] = Op::at(a, faults, choose(upper, traded, early), choose(upper, late, traded));
+    }
+  }
+  Value total = parts[0];
+  ACCEL_UNROLL for (int by = depth; by < warp_size; by *= 2) {
+    const Value right = shuffle_down(total, by);
+    if (Op::harmless || lane_index() + by < warp_size) total = Op::at(a, faults, total, right);
+  }
+  ACCEL_UNROLL for (int by = depth / 2; by > 0; by /= 2) {
+    const Value right = shuffle_down(total, by);
+    if (Op::harmless || lane_index() < by) total = Op::at(a, faults, total, right);
+  }
+  return total;
+}
+
+/// Folds a whole chunk in order with a warp, although its vectors interleave.
+template <class Elements, class Op, int depth, class... Extras>
+ACCEL_DEVICE typename Op::Value fold_in_rounds(const Parameters& a, Faults& faults, i64 row, i64 base,
+                                               const Extras&... extras) {
+  Chunk<typename Elements::Reads, depth, true> chunk(lane_index(), warp_size);
+  chunk.load(a, row, base);
+  typename Op::Value parts[depth];
+  ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
+    parts[u] = Elements::at(a, faults, chunk.vectors[u], 0, extras...);
+    ACCEL_UNROLL for (int k = 1; k < chunk.width; ++k) {
+      parts[u] = Op::at(a, faults, parts[u], Elements::at(a, faults, chunk.vectors[u], k, extras...));
+    }
+  }
+  faults.publish();
+  return reduce_rounds<Op>(a, faults, parts);
+}
+
 /// Folds positions begin..end of a row with a team of at most a warp. The first member gets the result, which is zeros
 /// if there is no element. `begin` is a multiple of the width, and all teams of a warp have as many elements.
-template <class Elements, class Op, int depth, class... Extras>
+/// `by_warp` promises that the team is a whole one.
+template <class Elements, class Op, int depth, bool by_warp, class... Extras>
 ACCEL_DEVICE typename Op::Value fold_range(const Parameters& a, Faults& faults, i64 row, i64 begin, i64 end, int team,
                                            const Extras&... extras) {
   using Value = typename Op::Value;
@@ -53,11 +98,7 @@ ACCEL_DEVICE typename Op::Value fold_range(const Parameters& a, Faults& faults, 
   const int size = team * depth * chunk.width;
   Value total{};
   bool started = false;
-  const auto add = [&](Value part, int holders) {
-    if (!Op::commutes) {
-      faults.publish();
-      part = reduce_lanes<Op>(a, faults, part, team, holders);
-    }
+  const auto append = [&](const Value& part, int holders) {
     // Where order matters, only the first member's parts are neighbours.
     const bool holds = (lane_index() & (team - 1)) < (Op::commutes ? holders : 1);
     if (!started) {
@@ -67,11 +108,22 @@ ACCEL_DEVICE typename Op::Value fold_range(const Parameters& a, Faults& faults, 
     }
     started = true;
   };
+  const auto add = [&](Value part, int holders) {
+    if (!Op::commutes) {
+      faults.publish();
+      part = reduce_lanes<Op>(a, faults, part, team, holders);
+    }
+    append(part, holders);
+  };
 
   int holders = team;
   ACCEL_NO_UNROLL for (; begin + size <= end; begin += size) {
-    chunk.load(a, row, begin);
-    add(chunk.template fold<Elements, Op, true>(a, faults, size, extras...), team);
+    if constexpr (by_warp && !Op::commutes) {
+      append(fold_in_rounds<Elements, Op, depth>(a, faults, row, begin, extras...), team);
+    } else {
+      chunk.load(a, row, begin);
+      add(chunk.template fold<Elements, Op, true>(a, faults, size, extras...), team);
+    }
   }
   if (begin < end) {
     const int count = int(end - begin);
@@ -92,7 +144,8 @@ ACCEL_DEVICE typename Op::Value fold_part(const Parameters& a, Faults& faults, i
   const Share share(length, part * warps + (warp_index() & (warps - 1)), parts * warps,
                     warp_size * depth * Elements::Reads::width);
   filled = divide_up(share.holders, warps);
-  const auto total = fold_range<Elements, Op, depth>(a, faults, row, share.begin, share.end, warp_size, extras...);
+  const auto total =
+      fold_range<Elements, Op, depth, true>(a, faults, row, share.begin, share.end, warp_size, extras...);
   if (warps == 1) return total;
   return reduce_warps<Op, threads>(a, faults, total, warps, lesser(share.holders - part * warps, warps));
 }

@@ -68,7 +68,6 @@ ACCEL_DEVICE void filter_tiles(const Parameters& a, Faults& faults, i64* survivo
   constexpr int step = warp_size * width;
   constexpr int tile = threads * depth * width;
 
-  prefetch_tile<Reads, threads, depth>(a, (block_index() + ahead) * tile, size);
   const i64 number = take_ticket(counter);
   const i64 tiles = divide_up(size, i64(tile));
   if (size == 0 && number == 0 && thread_index() == 0) *survivors = 0;
@@ -111,6 +110,7 @@ ACCEL_DEVICE void filter_tiles(const Parameters& a, Faults& faults, i64* survivo
   i64 start = warp_count;
   const Link<i64> link{statuses, number, number == tiles - 1};
   const auto stage_first = [&] {
+    prefetch_tile<Reads, threads, depth>(a, base + ahead * tile, size);
     bool is_first = true;
     Outputs::each(a, [&](auto* output, auto leaf) {
       if (is_first) stage_leaf(output, leaf);

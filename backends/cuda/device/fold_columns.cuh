@@ -75,14 +75,17 @@ class ColumnFold {
   /// Floats lose accuracy in a long chain of additions, so positions are folded in runs of this many.
   static constexpr int longest_run = 256;
 
-  template <int count>
+  /// Takes the next `count` positions, which are at most `most`.
+  template <int most>
   static ACCEL_DEVICE void take(const Parameters& a, Faults& faults, i64 first, int last, i64& position, int step,
-                                bool starts, Sums& sums) {
-    Vector<Reads> vectors[count];
-    ACCEL_UNROLL for (int u = 0; u < count; ++u, position += step) {
-      vectors[u] = {position, first, whole ? width - 1 : last, Reads::template load<whole>(a, position, first, last)};
+                                int count, bool starts, Sums& sums) {
+    Vector<Reads> vectors[most];
+    ACCEL_UNROLL for (int u = 0; u < most; ++u, position += step) {
+      vectors[u] = {position, first, whole ? width - 1 : last};
+      if (u < count) vectors[u].packs = Reads::template load<whole>(a, position, first, last);
     }
-    ACCEL_UNROLL for (int u = 0; u < count; ++u) {
+    ACCEL_UNROLL for (int u = 0; u < most; ++u) {
+      if (u >= count) break;
       Sums elements;
       ACCEL_UNROLL for (int k = 0; k < width; ++k) elements.lanes[k] = Elements::at(a, faults, vectors[u], k);
       sums.add(a, faults, elements, starts && u == 0);
@@ -96,10 +99,12 @@ class ColumnFold {
       Sums run{};
       int taken = 0;
       ACCEL_NO_UNROLL for (; taken + depth <= count; taken += depth) {
-        take<depth>(a, faults, first, last, position, step, taken == 0, run);
+        take<depth>(a, faults, first, last, position, step, depth, taken == 0, run);
       }
-      if constexpr (depth > 1) {
-        ACCEL_NO_UNROLL for (; taken < count; ++taken) take<1>(a, faults, first, last, position, step, taken == 0, run);
+      // Only code that does not wait for memory is deeper than 4, and it can take the rest one by one.
+      constexpr int rest = depth > 4 ? 1 : greater(depth - 1, 1);
+      ACCEL_NO_UNROLL for (; depth > 1 && taken < count; taken += rest) {
+        take<rest>(a, faults, first, last, position, step, rest == 1 ? 1 : count - taken, taken == 0, run);
       }
       sums.add(a, faults, run, done == 0);
     }

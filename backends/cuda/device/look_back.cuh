@@ -52,15 +52,14 @@ struct Predecessors {
 };
 
 /// The total of the predecessors. All of a warp calls it; lanes that are a multiple of 2^chain_bits apart work on one
-/// chain of tiles, and share `capacity` values of shared memory at `seen`.
+/// chain of tiles, and share `capacity` values of shared memory at `seen`. Each lane looks at `windows` tiles at once.
 ///
 /// It finds the nearest prefix and folds the aggregates after it strictly from left to right. Each prefix is itself
 /// such a fold, so the result has the same bits whichever prefix is found.
-template <class Op>
+template <class Op, int windows = 1>
 ACCEL_DEVICE typename Op::Value look_back(const Parameters& a, Faults& faults,
                                           const Predecessors<typename Op::Value>& tiles, int chain_bits,
                                           typename Op::Value* seen, int capacity) {
-  constexpr int windows = 1;
   const int members = warp_size >> chain_bits;
   const int rank = lane_index() >> chain_bits;
   const u32 team = (all_lanes / (all_lanes >> (warp_size - (1 << chain_bits))))

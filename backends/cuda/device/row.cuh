@@ -13,22 +13,20 @@ ACCEL_DEVICE void store_positions(const Parameters& a, Faults& faults, const Vec
   store_vector<Outputs>(a, index, results, count);
 }
 
-/// A row that fits one chunk of a team of 2^team_bits threads: it is read once, and stays in their registers.
+/// A row that fits one chunk of a team: it is read once, and stays in their registers. A team is 2^team_bits lanes, or
+/// if that is more than a warp, the block, which may have fewer threads.
 template <class Reads, int most_threads, int depth, bool commutes>
 class HeldRow {
  public:
-  ACCEL_DEVICE HeldRow(const Parameters& a, i64 rows, i64 length, int team_bits, i64 ahead)
-      : team_(1 << team_bits),
-        rank_(thread_index() & (team_ - 1)),
+  ACCEL_DEVICE HeldRow(const Parameters& a, i64 rows, i64 length, int team_bits)
+      : bound_(1 << team_bits),
+        team_(bound_ > warp_size ? block_threads() : bound_),
+        rank_(thread_index() & (bound_ - 1)),
         length_(int(length)),
-        row_((block_index() * block_threads() + thread_index()) >> team_bits),
+        row_(bound_ > warp_size ? block_index() : (block_index() * block_threads() + thread_index()) >> team_bits),
         real_(row_ < rows),
         chunk_(rank_, team_) {
     chunk_.load(a, lesser(row_, rows - 1), 0, length_);
-    // Nothing is loaded while the stages run, so memory has to work on a later row.
-    constexpr int line = vectors_in_line * Reads::width;
-    static_assert(depth <= vectors_in_line);
-    if (row_ + ahead < rows && rank_ * line < length_) Reads::prefetch(a, row_ + ahead, rank_ * line);
   }
 
   template <class Elements, class Op, class... Totals>
@@ -39,14 +37,14 @@ class HeldRow {
     const int lanes = lesser(team_, warp_size);
     total = reduce_lanes<Op>(a, faults, total, lanes, lesser(holders - (rank_ & -warp_size), lanes));
     if (team_ <= warp_size) return shuffle(total, lane_index() & -team_);
-    return reduce_warps<Op, most_threads>(a, faults, total, team_ / warp_size, divide_up(holders, warp_size));
+    return reduce_warps<Op, most_threads>(a, faults, total, bound_ / warp_size, divide_up(holders, warp_size));
   }
 
   template <class Results, class Outputs, class... Totals>
   ACCEL_DEVICE void store_each(const Parameters& a, Faults& faults, const Totals&... totals) const {
     ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
       const int offset = chunk_.offset + u * chunk_.step;
-      store_positions<Results, Outputs>(a, faults, chunk_.vectors[u], row_ * length_ + offset,
+      store_positions<Results, Outputs>(a, faults, chunk_.vectors[u], row_ * length_ + chunk_.offset + u * chunk_.step,
                                         real_ ? length_ - offset : 0, totals...);
     }
   }
@@ -57,7 +55,7 @@ class HeldRow {
   }
 
  private:
-  int team_, rank_, length_;
+  int bound_, team_, rank_, length_;
   i64 row_;
   bool real_;
   Chunk<Reads, depth, commutes> chunk_;

@@ -41,8 +41,6 @@ ACCEL_DEVICE void scan_tiles(const Parameters& a, Faults& faults, i64 size, i64 
   constexpr int step = direction * warp_size * width;
 
   const i64 tiles = divide_up(size, i64(tile));
-  const i64 later = block_index() + ahead;
-  prefetch_tile<Reads, threads, depth>(a, (from_right ? tiles - 1 - later : later) * tile, size);
   const i64 number = take_ticket(counter);
   if (number >= tiles) return;
   const i64 base = (from_right ? tiles - 1 - number : number) * tile;
@@ -52,6 +50,7 @@ ACCEL_DEVICE void scan_tiles(const Parameters& a, Faults& faults, i64 size, i64 
 
   Vector<Reads> vectors[depth];
   load_vectors(a, 0, base, offset, step, count, vectors);
+  const auto prefetch = [&] { prefetch_tile<Reads, threads, depth>(a, base + direction * ahead * tile, size); };
 
   // From the right, a run starts just before a row does, and at the last element.
   const RowStarts<tile> starts(base + (from_right ? 1 : 0), rows ? length : 1);
@@ -77,7 +76,7 @@ ACCEL_DEVICE void scan_tiles(const Parameters& a, Faults& faults, i64 size, i64 
 
   Value prefix = scan.survey(a, faults);
   const bool continues = chain_warps<Op, threads>(a, faults, {statuses, number, number == tiles - 1}, scan.has_head(),
-                                                  segmented && (scan.heads & 1) != 0, prefix, [] {});
+                                                  segmented && (scan.heads & 1) != 0, prefix, prefetch);
 
   Vector<typename Results::Reads> again[depth];
   load_vectors(a, 0, base, offset, step, count, again);

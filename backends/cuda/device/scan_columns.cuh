@@ -70,8 +70,9 @@ ACCEL_DEVICE void scan_columns(const Parameters& a, Faults& faults, i64 size, i6
       Status<Value>* status = statuses + (i64(ticket) << column_bits) + column;
       if (posts) status->post(total.has_head ? Posted::prefix : Posted::aggregate, total.value);
       const int capacity = seen_count >> column_bits;
-      prefix = look_back<Op>(a, faults, {status, strips << column_bits, number}, lesser(column_bits, 5),
-                             seen + column * capacity, capacity);
+      prefix = look_back<Op, greater(32 / greater(int(sizeof(Value)), 4), 1)>(
+          a, faults, {status, strips << column_bits, number}, lesser(column_bits, 5), seen + column * capacity,
+          capacity);
       if (posts && !total.has_head) status->post(Posted::prefix, Op::at(a, faults, prefix, total.value));
     }
     if (number > 0) {

@@ -35,8 +35,8 @@ class SegmentFold {
  public:
   using Value = typename Op::Value;
 
-  static ACCEL_DEVICE void run(const Parameters& a, Faults& faults, const Segments& segments, i64 stretch, u32* counter,
-                               Status<Value>* leftovers) {
+  static ACCEL_DEVICE void run(const Parameters& a, Faults& faults, const Segments& segments, i64 stretch, int ahead,
+                               u32* counter, Status<Value>* leftovers) {
     const i64 number = take_ticket(counter) * warps + warp_index();
     const i64 path = segments.size + segments.count;
     if (number * stretch >= path) return;
@@ -52,10 +52,10 @@ class SegmentFold {
     i64 segment = first_segment;
     for (i64 base = begin & -width;; base += chunk) {
       const i64 stop = lesser(end, base + chunk);
-      Value scanned{};
+      Scanned scanned{};
       if (stop > greater(base, begin)) {
-        scanned = scan_chunk(a, faults, segments, segment, end_segment, begin, base, int(stop - base), carry);
-        carry = total_at(scanned, int(stop - base) - 1);
+        scanned = scan_chunk(a, faults, segments, segment, end_segment, begin, base, int(stop - base), ahead, carry);
+        carry = total_at(a, faults, scanned, int(stop - base) - 1);
       }
       for (int done = warp_size; done == warp_size; segment += done) {
         const i64 mine = segment + lane_index();
@@ -63,7 +63,7 @@ class SegmentFold {
         const i64 to = mine < end_segment ? segments.offsets[mine + 1] : stop + 1;
         done = leading_lanes(to <= stop);
         const bool filled = lane_index() < done && to > greater(from, greater(base, begin));
-        Value total = total_at(scanned, filled ? int(to - base) - 1 : -1);
+        Value total = total_at(a, faults, scanned, filled ? int(to - base) - 1 : -1);
         if (inherits && mine == first_segment) {
           own = total;
         } else if (lane_index() < done) {
@@ -87,82 +87,134 @@ class SegmentFold {
   static constexpr int warps = threads / warp_size;
   static constexpr int width = Reads::width;
   static constexpr int step = warp_size * width;
-  static constexpr int chunk = depth * step;
-  /// With one element for each lane, the scan stays in registers; that lets values be of any size.
-  static constexpr bool is_staged = chunk > warp_size;
+  static constexpr int each = depth * width;  ///< A lane scans this many consecutive elements of a chunk by itself.
+  static constexpr int chunk = warp_size * each;
+  using Heads = Flags<each>;
+
+  /// What a lane knows of a chunk. The scan of its own elements is on the stage.
+  struct Scanned {
+    Value before;    ///< The total of the run that reaches its first element.
+    int first_head;  ///< `before` counts for the elements before this one.
+    Value through;   ///< The total of the run that reaches its last element.
+  };
 
   static ACCEL_DEVICE int leading_lanes(bool flag) {
     const u32 others = ballot(!flag);
     return others == 0 ? warp_size : first_lane(others);
   }
 
-  static ACCEL_DEVICE Value* stage() {
-    ACCEL_SHARED(stages, Value[warps][chunk]);
-    return stages[warp_index()];
+  /// Where an element of the chunk is in shared memory. Padding keeps the lanes' elements in different banks.
+  static ACCEL_DEVICE Value* stage(u32 offset) {
+    constexpr int bytes = each * sizeof(Value);
+    ACCEL_SHARED(stages, u8[warps][warp_size][bytes % 32 == 0 ? bytes + 16 : bytes]);
+    return reinterpret_cast<Value*>(stages[warp_index()][offset / each]) + offset % each;
   }
 
   /// The scan at an offset into the chunk, or zeros for -1.
-  static ACCEL_DEVICE Value total_at(const Value& scanned, int offset) {
-    if constexpr (is_staged) {
-      return offset < 0 ? Value{} : stage()[offset];
-    } else {
-      const Value total = shuffle(scanned, greater(offset, 0));
+  static ACCEL_DEVICE Value total_at(const Parameters& a, Faults& faults, const Scanned& scanned, int offset) {
+    const int owner = greater(offset, 0) / each;
+    // With one element for each lane there is no stage, which lets values be of any size.
+    if constexpr (each == 1) {
+      const Value total = shuffle(scanned.through, owner);
       return offset < 0 ? Value{} : total;
+    } else {
+      const Value before = shuffle(scanned.before, owner);
+      const int first_head = shuffle(scanned.first_head, owner);
+      if (offset < 0) return Value{};
+      const Value own = *stage(offset);
+      return offset - owner * each < first_head ? Op::at(a, faults, before, own) : own;
     }
+  }
+
+  /// Marks the ends of `windows` segments for each lane, and returns whether all are within the chunk.
+  template <int windows>
+  static ACCEL_DEVICE bool mark_ends(const Segments& segments, i64 segment, i64 end_segment, i64 base, int count,
+                                     u32* marks) {
+    i64 ends[windows];
+    ACCEL_UNROLL for (int w = 0; w < windows; ++w) {
+      const i64 mine = segment + lane_index() + w * warp_size;
+      ends[w] = mine < end_segment ? segments.offsets[mine + 1] - base : count;
+    }
+    const i64 later = segment + (8 * warp_size + lane_index() * windows);
+    if (later < end_segment) prefetch_l2(segments.offsets + later);
+    ACCEL_UNROLL for (int w = 0; w < windows; ++w) {
+      if (u64(ends[w]) < u64(count)) atomic_or(marks + u32(ends[w]) / 32, 1u << u32(ends[w]) % 32);
+    }
+    return warp_all(ends[windows - 1] < count);
   }
 
   /// A bit for each of this lane's elements that follows the end of a segment.
-  static ACCEL_DEVICE u32 find_heads(const Segments& segments, i64 segment, i64 end_segment, i64 base, int count) {
-    ACCEL_SHARED(all_marks, u32[warps][depth * width]);
+  static ACCEL_DEVICE Heads find_heads(const Segments& segments, i64 segment, i64 end_segment, i64 base, int count) {
+    constexpr int windows = 4;
+    ACCEL_SHARED(all_marks, u32[warps][each]);
     u32* marks = all_marks[warp_index()];
     sync_warp();
-    for (int k = lane_index(); k < depth * width; k += warp_size) marks[k] = 0;
+    for (int k = lane_index(); k < each; k += warp_size) marks[k] = 0;
     sync_warp();
-    for (bool more = true; more; segment += warp_size) {
-      const i64 mine = segment + lane_index();
-      const i64 at = mine < end_segment ? segments.offsets[mine + 1] - base : count;
-      if (mine + 4 * warp_size < end_segment) prefetch_l2(segments.offsets + mine + 4 * warp_size);
-      if (at >= 0 && at < count) atomic_or(marks + int(at) / 32, 1u << int(at) % 32);
-      more = warp_all(at < count);
+    if (mark_ends<1>(segments, segment, end_segment, base, count, marks)) {
+      segment += warp_size;
+      while (mark_ends<windows>(segments, segment, end_segment, base, count, marks)) segment += windows * warp_size;
     }
     sync_warp();
-    u32 heads = 0;
-    ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
-      const u32 at = u * step + lane_index() * width;
-      heads |= (marks[at / 32] >> at % 32 & lanes_from<width>(0)) << u * width;
-    }
-    return heads;
+    const u32 at = lane_index() * each;
+    if constexpr (each > 32) return Heads(marks[at / 32 + 1]) << (each / 2) | marks[at / 32];
+    return marks[at / 32] >> at % 32 & heads_below(each);
+  }
+
+  static ACCEL_DEVICE Heads heads_below(int count) {
+    return count <= 0 ? 0 : ~Heads(0) >> (8 * int(sizeof(Heads)) - lesser(count, each));
+  }
+
+  static ACCEL_DEVICE Pack<Value, width> evaluate(const Parameters& a, Faults& faults, const Vector<Reads>& vector) {
+    Pack<Value, width> pack;
+    ACCEL_UNROLL for (int k = 0; k < width; ++k) pack.lanes[k] = Elements::at(a, faults, vector, k);
+    return pack;
   }
 
   /// Scans `count` elements from `base`, of which those before `begin` belong to another warp.
-  static ACCEL_DEVICE Value scan_chunk(const Parameters& a, Faults& faults, const Segments& segments, i64 segment,
-                                       i64 end_segment, i64 begin, i64 base, int count, const Value& carry) {
+  static ACCEL_DEVICE Scanned scan_chunk(const Parameters& a, Faults& faults, const Segments& segments, i64 segment,
+                                         i64 end_segment, i64 begin, i64 base, int count, int ahead,
+                                         const Value& carry) {
     const int offset = lane_index() * width;
     Vector<Reads> vectors[depth];
     load_vectors(a, 0, base, offset, step, count, vectors);
-    const i64 later = base + 2 * chunk + offset * vectors_in_line;
-    if (offset * vectors_in_line < chunk && later + width <= segments.size) Reads::prefetch(a, 0, later);
+    const i64 later = base + ahead * chunk + offset * vectors_in_line;
+    if (ahead > 0 && offset * vectors_in_line < chunk && later + width <= segments.size) Reads::prefetch(a, 0, later);
 
+    const int first = lane_index() * each;
     const bool continues = greater(segments.offsets[segment], begin) < base;
-    WarpScan<Op, depth, width, true> scan;
-    scan.heads = find_heads(segments, segment, end_segment, base, count);
-    if (begin >= base) scan.heads |= lanes_from<width>(0) & ~lanes_from<width>(int(begin - base) + 1 - offset);
-    ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
-      if (!Op::harmless) scan.heads |= lanes_from<width>(count - offset - u * step) << u * width;
-      ACCEL_UNROLL for (int k = 0; k < width; ++k)
-          scan.items.set(u * width + k, Elements::at(a, faults, vectors[u], k));
+    Heads heads = find_heads(segments, segment, end_segment, base, count);
+    if (!continues) heads |= heads_below(int(greater(begin - base, i64(0))) + 1 - first);
+    if (!Op::harmless) heads |= heads_below(each) & ~heads_below(count - first);
+
+    // Memory wants the lanes' vectors interleaved, and the scan wants them consecutive.
+    Pack<Value, width> packs[depth];
+    ACCEL_UNROLL for (int u = 0; u < depth; ++u) packs[u] = evaluate(a, faults, vectors[u]);
+    if constexpr (depth > 1) {
+      ACCEL_UNROLL for (int u = 0; u < depth; ++u) store_pack<Access::aligned>(stage(offset + u * step), packs[u]);
+      sync_warp();
     }
     faults.publish();
-    scan.survey(a, faults);
-
-    Pack<Value, width> inclusive;
+    Value total{};
     ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
-      Value preceding[width];
-      scan.finish(a, faults, u, carry, continues, inclusive.lanes, preceding);
-      if constexpr (is_staged) store_pack<Access::aligned>(stage() + offset + u * step, inclusive);
+      Pack<Value, width> pack = packs[0];
+      if constexpr (depth > 1) pack = load_pack<width, Access::aligned>(stage(first) + u * width);
+      ACCEL_UNROLL for (int k = 0; k < width; ++k) {
+        const int at = u * width + k;
+        if (at > 0 && (heads >> at & 1) == 0) pack.lanes[k] = Op::at(a, faults, total, pack.lanes[k]);
+        total = pack.lanes[k];
+      }
+      if constexpr (each > 1) store_pack<Access::aligned>(stage(first) + u * width, pack);
     }
+
+    const u32 with_heads = ballot(heads != 0);
+    total = scan_lanes<Op>(a, faults, total, reach_of(with_heads));
+    if ((with_heads & lanes_so_far()) == 0) total = Op::at(a, faults, carry, total);
+    const Value below = shuffle_up(total, 1);
+    const Heads leading = ~heads & (heads - 1);
     sync_warp();
-    return inclusive.lanes[0];
+    return {choose(lane_index() == 0, carry, below), count_lanes(u32(leading)) + count_lanes(u32(u64(leading) >> 32)),
+            total};
   }
 
   /// The total of what warps from..to had left over, in the first lane.

@@ -7,6 +7,13 @@
 /// How many of the widest vectors one prefetch covers.
 constexpr int vectors_in_line = 8;
 
+/// On records, `?:` chooses between addresses, which keeps them out of registers.
+template <class T>
+ACCEL_DEVICE T choose(bool condition, const T& if_true, T otherwise) {
+  if (condition) otherwise = if_true;
+  return otherwise;
+}
+
 /// For teams of at most a warp. The first member gets the result.
 template <class Op>
 ACCEL_DEVICE typename Op::Value reduce_lanes(const Parameters& a, Faults& faults, typename Op::Value value, int team,
@@ -28,7 +35,7 @@ ACCEL_DEVICE typename Op::Value reduce_warps(const Parameters& a, Faults& faults
   ACCEL_SHARED(totals, typename Op::Value[most_threads / warp_size]);
   if (lane_index() == 0) totals[warp_index()] = value;
   sync_block();
-  const auto mine = totals[(warp_index() & -warps) + (lane_index() & (warps - 1))];
+  const auto mine = totals[(warp_index() & -warps) + lesser(lane_index() & (warps - 1), greater(holders - 1, 0))];
   return shuffle(reduce_lanes<Op>(a, faults, mine, warps, holders), 0);
 }
 

@@ -53,7 +53,7 @@ class WarpScan {
       if (u > 0 && (with_heads & lanes_so_far()) == 0) total = Op::at(a, faults, carry, total);
 
       const Value below = shuffle_up(total, 1);
-      before_[u] = lane_index() == 0 ? carry : below;
+      before_[u] = choose(lane_index() == 0, carry, below);
       // This leaves `before_` dead, and its registers free, unless the kernel uses `preceding`.
       items.set(first, extend(a, faults, before_[u], items[first], is_head(u, 0) || leads(u)));
       carry = shuffle(total, warp_size - 1);

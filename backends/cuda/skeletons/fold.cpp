@@ -97,7 +97,7 @@ class FoldGenerator final : public Generator {
                    cat("fold_long_rows", common, along_.depth, ">", shape, ", int(parts), partials, counters);"));
     } else {
       const char* const algorithm = layout == FoldLayout::tiny_rows ? "fold_tiny_rows" : "fold_short_rows";
-      source.entry("fold", threads_, resident, "i64 bits", cat(algorithm, common, along_.depth, ">", shape, ");"));
+      source.entry("fold", threads_, resident, "i64 bits", cat(algorithm, common, short_depth(), ">", shape, ");"));
     }
     return std::move(source).text();
   }
@@ -108,7 +108,8 @@ class FoldGenerator final : public Generator {
     const Int fewest_across = grain_ == Grain::across ? 2 : warp_size;
     if (grain_ != Grain::along && rows >= fewest_across) {
       launch_columns(launcher, launch, rows, length);
-    } else if (grain_ == Grain::along && graph().integer(fold_->rows) != 1 && length <= 2 * warp_chunk()) {
+    } else if (grain_ == Grain::along && graph().integer(fold_->rows) != 1 &&
+               length <= 2 * warp_size * along_.width * short_depth()) {
       launch_short_rows(launcher, launch, rows, length);
     } else {
       launch_long_rows(launcher, launch, rows, length);
@@ -119,6 +120,7 @@ class FoldGenerator final : public Generator {
   [[nodiscard]] const ir::Graph& graph() const { return kernel_->graph; }
   [[nodiscard]] const ir::Reduction& reduction() const { return fold_->reduction; }
   [[nodiscard]] Int warp_chunk() const { return warp_size * along_.elements(); }
+  [[nodiscard]] int short_depth() const { return std::min(along_.depth, 4); }
   /// Enough for the last of them to leave little of the device idle.
   [[nodiscard]] Int wanted_blocks() const { return limits_.multiprocessors * Int{tuned("fold_blocks", 16)}; }
 
@@ -126,18 +128,21 @@ class FoldGenerator final : public Generator {
   [[nodiscard]] Int held_bytes(FoldLayout layout) const {
     const Int read = bytes_read(graph(), reduction().elements, reduction().position);
     const Int totals = 2 * register_bytes(graph(), reduction().elements);
-    if (layout == FoldLayout::tiny_rows) return read * along_.elements() + totals * along_.depth;
-    if (layout != FoldLayout::columns) return read * along_.elements() + totals;
+    if (layout == FoldLayout::tiny_rows) return (read * along_.width + totals) * short_depth();
+    if (layout == FoldLayout::short_rows) return read * along_.width * short_depth() + totals;
+    if (layout == FoldLayout::long_rows)
+      return read * along_.elements() + totals * (reduction().combiner.commutes ? 1 : along_.depth) / 2;
     return read * (grain_ == Grain::across ? across_.elements() : across_.depth) + (totals + read) * across_.width;
   }
 
   [[nodiscard]] Tiling tiling_along() const {
     const ir::Ids& elements = reduction().elements;
     const ir::Id position = reduction().position;
-    return choose_tiling(graph(), joined(elements, reduction().combiner.results),
-                         {natural_width(graph(), elements, position), tuned("fold_depth", 4),
-                          bytes_read(graph(), elements, position), tuned("fold_bytes", 128)},
-                         limits_);
+    return choose_tiling(
+        graph(), joined(elements, reduction().combiner.results),
+        {natural_width(graph(), elements, position), reduction().combiner.commutes ? tuned("fold_depth", 8) : 4,
+         bytes_read(graph(), elements, position), tuned("fold_bytes", 128)},
+        limits_);
   }
 
   [[nodiscard]] Tiling tiling_across() const {
@@ -146,14 +151,14 @@ class FoldGenerator final : public Generator {
     const int width = std::min(natural_width(graph(), elements, fold_->row), most_totals);
     const Int streamed = grain_ == Grain::across ? bytes_read(graph(), elements, reduction().position) : 0;
     return choose_tiling(graph(), joined(elements, reduction().combiner.results),
-                         {width, tuned("column_depth", 8), streamed, 128}, limits_);
+                         {width, grain_ == Grain::across ? tuned("column_depth", 4) : 8, streamed, 128}, limits_);
   }
 
   void launch_short_rows(Launcher& launcher, const runtime::Launch& launch, Int rows, Int length) const {
     const Int vectors = divide_up(length, along_.width);
     const bool tiny = vectors <= tuned("tiny", 4);
-    const int team = power_of_two_above(tiny ? vectors : divide_up(vectors, along_.depth), warp_size);
-    const int block_rows = threads_ / team * (tiny ? along_.depth : 1);
+    const int team = power_of_two_above(tiny ? vectors : divide_up(vectors, short_depth()), warp_size);
+    const int block_rows = threads_ / team * (tiny ? short_depth() : 1);
     const Variant variant =
         variant_of(tiny ? FoldLayout::tiny_rows : FoldLayout::short_rows, along_lanes_.admits(launch));
     launcher.launch(launcher.function(variant, "fold"), {divide_up(rows, block_rows), threads_}, bits_of(team));

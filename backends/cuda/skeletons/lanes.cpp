@@ -44,6 +44,7 @@ Lanes::Lanes(const ir::Graph& graph, std::span<const Id> roots, LaneIndices indi
   for (const Id id : ir::reachable(graph, roots)) {
     if (!facts_.contains(id)) facts_[id] = examine(graph, id, unconditional.contains(id));
     const ir::Node& node = graph[id];
+    gathers_ = gathers_ || (node.op == Op::read && stride(node.operands[1]) == Stride::varying);
     if (node.op == Op::read && !unconditional.contains(id) && is_unit(stride(node.operands[1])) &&
         !graph[node.operands[0]].operands.empty()) {
       guarded_reads_.push_back(id);

@@ -48,6 +48,8 @@ class Lanes {
   [[nodiscard]] const std::vector<Read>& reads() const { return reads_; }
   /// The reads of consecutive elements that do need one, from inputs whose size is known.
   [[nodiscard]] const ir::Ids& guarded_reads() const { return guarded_reads_; }
+  /// Whether a read may go anywhere from one lane to the next.
+  [[nodiscard]] bool gathers() const { return gathers_; }
   /// The quotients and remainders that need working out only for the first lane, as no vector straddles two rows.
   [[nodiscard]] const ir::Ids& splits() const { return splits_; }
 
@@ -87,6 +89,7 @@ class Lanes {
   int width_;
   ir::Bits mask_;
   bool aligned_;
+  bool gathers_ = false;
   std::unordered_map<ir::Id, Fact> facts_;
   std::vector<Read> reads_;
   ir::Ids guarded_reads_, splits_;

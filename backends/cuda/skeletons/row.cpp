@@ -11,7 +11,8 @@ constexpr std::string_view row_text =
 #include "embedded/cuda_row.inc"
     ;
 
-enum class RowLayout : std::uint8_t { streamed, held, held_shallow };
+/// Rows that are no whole number of vectors are taken singly: neighbouring threads have neighbouring elements.
+enum class RowLayout : std::uint8_t { streamed, held, held_shallow, streamed_singly, held_singly };
 
 /// A copy in which all stages use the first one's position, so that what they have in common is read once.
 ir::Kernel with_one_position(ir::Kernel kernel) {
@@ -40,10 +41,10 @@ class RowGenerator final : public Generator {
   RowGenerator(const ir::Kernel& kernel, const Limits& limits)
       : kernel_(with_one_position(kernel)),
         row_(&std::get<ir::RowKernel>(kernel_.skeleton)),
-        limits_(limits),
         roots_(positional_roots(*row_)),
         tiling_(choose(limits)),
-        lanes_(kernel_.graph, roots_, {position(), row_->row}, tiling_.width) {
+        lanes_(kernel_.graph, roots_, {position(), row_->row}, tiling_.width),
+        single_lanes_(kernel_.graph, roots_, {position(), row_->row}, 1, false) {
     Int total_bytes = 0;
     for (const ir::Reduction& stage : row_->stages) total_bytes += register_bytes(kernel_.graph, stage.elements);
     threads_ = block_threads(total_bytes, limits);
@@ -56,15 +57,16 @@ class RowGenerator final : public Generator {
 
   [[nodiscard]] std::string source(Variant variant) const override {
     const auto layout = layout_of<RowLayout>(variant);
-    const Lanes& lanes = lanes_[is_aligned(variant)];
+    const bool singly = layout == RowLayout::streamed_singly || layout == RowLayout::held_singly;
+    const bool streamed = layout == RowLayout::streamed_singly || layout == RowLayout::streamed;
+    const Lanes& lanes = singly ? single_lanes_ : lanes_[is_aligned(variant)];
     Source source(kernel_, row_text);
     source.reads("Reads", lanes);
 
-    const bool commutes = std::ranges::all_of(row_->stages, [](const auto& stage) { return stage.combiner.commutes; });
-    std::string body = layout == RowLayout::streamed
-                           ? cat("const StreamedRow<Reads, ", most_threads_, ", ", tiling_.depth, "> row(length);\n")
-                           : cat("const HeldRow<Reads, ", most_threads_, ", ", depth_of(layout), ", ", commutes,
-                                 "> row(a, rows, length, int(bits), ahead);\n");
+    std::string body = streamed
+                           ? cat("const StreamedRow<Reads, ", most_threads_, ", ", depth_of(layout), "> row(length);\n")
+                           : cat("const HeldRow<Reads, ", most_threads_, ", ", depth_of(layout), ", ", commutes(),
+                                 "> row(a, rows, length, int(bits));\n");
     std::vector<Argument> totals;
     std::string passed = "(a, faults";
     for (const ir::Reduction& stage : row_->stages) {
@@ -85,9 +87,10 @@ class RowGenerator final : public Generator {
       totals.insert(totals.begin(), {"row", {row_->row}});
       source.function("Results", "Result", row_->values, totals);
     }
-    source.outputs("Outputs", "Result", row_->values.size(), is_aligned(variant));
+    source.outputs("Outputs", "Result", row_->values.size(), singly || is_aligned(variant),
+                   tuned("row_streaming", 1) ? Reuse::unlikely : Reuse::likely);
     body += cat("row.", stores_each() ? "store_each" : "store_one", "<Results, Outputs>", passed, ");");
-    source.entry("row", most_threads_, tuned("row_resident", 1), "i64 rows, i64 length, i64 bits, i64 ahead", body);
+    source.entry("row", most_threads_, tuned("row_resident", 1), "i64 rows, i64 length, i64 bits", body);
     return std::move(source).text();
   }
 
@@ -98,25 +101,35 @@ class RowGenerator final : public Generator {
         (length % tiling_.width == 0 || rows == 1) && outputs_aligned(kernel_, launch, tiling_.width);
     const bool aligned = lanes_.admits(launch) && (!stores_each() || stores_align);
 
+    // Every variant of a layout groups floats alike, and the extents alone choose the layout.
+    const bool singly = length % tiling_.width != 0 && commutes() && tiling_.elements() <= tuned("most_singly", 16);
+    const auto function = [&](RowLayout layout) -> const Function& {
+      return launcher.function(variant_of(layout, aligned && layout <= RowLayout::held_shallow), "row");
+    };
     if (length == 0 || length > Int{most_threads_} * tiling_.elements()) {
-      const Function& function = launcher.function(variant_of(RowLayout::streamed, aligned), "row");
-      launcher.launch(function, {rows, most_threads_}, rows, length, 0, 0);
+      launcher.launch(function(singly ? RowLayout::streamed_singly : RowLayout::streamed), {rows, most_threads_}, rows,
+                      length, 0);
       return;
     }
-    const Int vectors = divide_up(length, tiling_.width);
-    const RowLayout layout =
-        vectors < 2 * tiling_.depth && tiling_.depth > 1 ? RowLayout::held_shallow : RowLayout::held;
-    const int team = power_of_two_above(divide_up(vectors, depth_of(layout)), most_threads_);
-    const int threads = std::max(team, threads_);
-    const Int ahead = prefetch_distance(length * bytes_read(kernel_.graph, roots_, position()), limits_);
-    launcher.launch(launcher.function(variant_of(layout, aligned), "row"), {divide_up(rows, threads / team), threads},
-                    rows, length, bits_of(team), ahead);
+    const bool shallow = tiling_.depth > 1 && divide_up(length, tiling_.width) < Int{2} * tiling_.depth;
+    const RowLayout layout = shallow ? RowLayout::held_shallow : singly ? RowLayout::held_singly : RowLayout::held;
+    const Int members = divide_up(length, shallow ? tiling_.width : tiling_.elements());
+    const int team = power_of_two_above(members, most_threads_);
+    const Grid grid = team > warp_size ? Grid{rows, static_cast<int>(round_up(members, warp_size))}
+                                       : Grid{divide_up(rows, threads_ / team), threads_};
+    launcher.launch(function(layout), grid, rows, length, bits_of(team));
   }
 
  private:
   [[nodiscard]] ir::Id position() const { return row_->stages.front().position; }
   [[nodiscard]] bool stores_each() const { return row_->position != ir::no_id; }
-  [[nodiscard]] int depth_of(RowLayout layout) const { return layout == RowLayout::held_shallow ? 1 : tiling_.depth; }
+  [[nodiscard]] bool commutes() const {
+    return std::ranges::all_of(row_->stages, [](const auto& stage) { return stage.combiner.commutes; });
+  }
+  [[nodiscard]] int depth_of(RowLayout layout) const {
+    if (layout == RowLayout::held_shallow) return 1;
+    return layout < RowLayout::held_shallow ? tiling_.depth : tiling_.elements();
+  }
 
   [[nodiscard]] Tiling choose(const Limits& limits) const {
     const ir::Graph& graph = kernel_.graph;
@@ -132,10 +145,10 @@ class RowGenerator final : public Generator {
 
   ir::Kernel kernel_;
   const ir::RowKernel* row_;
-  Limits limits_;
   ir::Ids roots_;
   Tiling tiling_;
   LaneChoice lanes_;
+  Lanes single_lanes_;
   int threads_ = 0, most_threads_ = 0;
 };
 

@@ -70,10 +70,10 @@ class ScanGenerator final : public Generator {
  private:
   [[nodiscard]] const ir::Graph& graph() const { return kernel_->graph; }
   [[nodiscard]] int depth_of(ScanLayout layout) const {
-    return layout == ScanLayout::short_columns ? std::max(column_depth_ / 4, 1) : column_depth_;
+    return layout == ScanLayout::short_columns ? std::clamp(column_depth_ / 4, 1, 4) : column_depth_;
   }
   /// The values of shared memory that the look-back of a tile of columns has.
-  [[nodiscard]] int seen_count() const { return power_of_two_below(8192 / value_bytes_, 2048); }
+  [[nodiscard]] int seen_count() const { return power_of_two_below(16384 / value_bytes_, 4096); }
 
   [[nodiscard]] ir::Ids all_code() const { return joined(elements_, scan_->combiner.results, scan_->values); }
 
@@ -89,7 +89,8 @@ class ScanGenerator final : public Generator {
   }
 
   [[nodiscard]] Tiling column_tiling() const {
-    return choose_tiling(graph(), all_code(), {1, 16, register_bytes(graph(), scan_->elements), 128}, limits_);
+    return choose_tiling(graph(), all_code(),
+                         {1, tuned("column_scan_depth", 32), register_bytes(graph(), scan_->elements), 128}, limits_);
   }
 
   void* statuses(Launcher& launcher, Int count) const {
@@ -133,7 +134,10 @@ class ScanGenerator final : public Generator {
     const ScanLayout layout = 2 * length <= column_depth_ ? ScanLayout::short_columns : ScanLayout::long_columns;
     const Int lines = size / length;
     const int wanted_slots = power_of_two_above(divide_up(length, depth_of(layout)), threads_);
-    const int columns = std::min(std::max(power_of_two_above(lines, warp_size), threads_ / wanted_slots), seen_count());
+    int columns = std::min(std::max(power_of_two_above(lines, warp_size), threads_ / wanted_slots), seen_count());
+    // A look-back is slow unless there are several chains, or a warp has several lanes for each line.
+    const auto is_congested = [&] { return divide_up(lines, columns) * warp_size / columns < tuned("chains", 4); };
+    while (wanted_slots == threads_ && columns > 8 && is_congested()) columns /= 2;
     const Int strips = divide_up(lines, columns);
     const Int chain = divide_up(length, threads_ / columns * depth_of(layout));
     launcher.launch(launcher.function(variant_of(layout, false), "scan"), {strips * chain, threads_}, length, stride,

@@ -34,14 +34,13 @@ class SegmentGenerator final : public Generator {
     source.function("Results", "Result", segments_->values,
                     {{"segment", {segments_->segment}}, {"total", reduction().totals, "Value"}});
     source.outputs("Outputs", "Result", segments_->values.size(), false);
-    const Int held = (register_bytes(graph(), reduction().elements) +
-                      bytes_read(graph(), reduction().elements, reduction().position)) *
-                     tiling_.elements();
-    source.entry("segments", threads_, tuned("segment_resident", resident_goal(held + 32, threads_, limits_)),
-                 "i64 count, i64 size, i64 stretch, u32* counter, Status<Value>* leftovers",
+    const Int held = (streamed_bytes() + value_bytes_) * tiling_.elements() / (lanes.gathers() ? 1 : 2) +
+                     4 * register_bytes(graph(), reduction().elements) + 64;
+    source.entry("segments", threads_, tuned("segment_resident", resident_goal(held, threads_, limits_)),
+                 "i64 count, i64 size, i64 stretch, i64 ahead, u32* counter, Status<Value>* leftovers",
                  cat("SegmentFold<Elements, Combine, Results, Outputs, ", threads_, ", ", tiling_.depth,
                      ">::run(a, faults, {a.in", graph()[segments_->offsets].imm,
-                     ", count, size}, stretch, counter, leftovers);"));
+                     ", count, size}, stretch, int(ahead), counter, leftovers);"));
     return std::move(source).text();
   }
 
@@ -52,8 +51,10 @@ class SegmentGenerator final : public Generator {
     const Int stretch = std::max<Int>(divide_up(size + count, wanted_warps), 2 * warp_size * tiling_.elements());
     const Int warps = divide_up(size + count, stretch);
     const Function& function = launcher.function(variant_of(0, lanes_.admits(launch)), "segments");
+    // Scattered reads need L2 for themselves.
+    const int ahead = lanes_[false].gathers() ? 0 : tuned("segment_ahead", 1);
     void* leftovers = warps > 1 ? launcher.zeroed_scratch(warps * status_bytes(value_bytes_)) : nullptr;
-    launcher.launch(function, {divide_up(warps, threads_ / warp_size), threads_}, count, size, stretch,
+    launcher.launch(function, {divide_up(warps, threads_ / warp_size), threads_}, count, size, stretch, ahead,
                     launcher.counters(), leftovers);
   }
 
@@ -61,13 +62,14 @@ class SegmentGenerator final : public Generator {
   [[nodiscard]] const ir::Graph& graph() const { return kernel_->graph; }
   [[nodiscard]] const ir::Reduction& reduction() const { return segments_->reduction; }
 
+  [[nodiscard]] Int streamed_bytes() const { return bytes_read(graph(), reduction().elements, reduction().position); }
+
   [[nodiscard]] Tiling choose() const {
     const ir::Ids& elements = reduction().elements;
-    const Int held = std::max(register_bytes(graph(), elements), value_bytes_);
+    const int width = natural_width(graph(), elements, reduction().position);
+    const Int held = std::max(streamed_bytes() * 2 / 3, value_bytes_);
     return choose_tiling(graph(), joined(elements, reduction().combiner.results),
-                         {natural_width(graph(), elements, reduction().position), tuned("segment_depth", 4), held,
-                          tuned("segment_bytes", 96)},
-                         limits_);
+                         {width, std::min(tuned("segment_depth", 8), most_flags / width), held, 128}, limits_);
   }
 
   KernelPtr kernel_;
