@@ -22,13 +22,13 @@ int main(int argc, char** argv) {
   line.when_checking("--options", count, 50'000);
 
   return line.run(argc, argv, [&](const Settings& settings) {
-    const Vector<Option> options =
-        run(settings.backend, generate(count, [](auto k) {
-              const auto between = [&](float low, float high, int draw) {
-                return low + (high - low) * uniform_at<float>(1, k, draw);
-              };
-              return Exp<Option>{between(80, 120, 0), between(50, 150, 1), between(0.25F, 10, 2)};
-            }));
+    const auto random_option = [](auto k) {
+      const auto between = [&](float low, float high, int draw) {
+        return low + (high - low) * uniform_at<float>(1, k, draw);
+      };
+      return Exp<Option>{between(80, 120, 0), between(50, 150, 1), between(0.25F, 10, 2)};
+    };
+    const Vector<Option> options = run(settings.backend, generate(count, random_option));
     const auto pricer = make_pricer(settings.backend);
     const auto price = [&] { return pricer(options, static_cast<float>(rate), static_cast<float>(volatility)); };
     if (settings.benchmark)

@@ -52,8 +52,8 @@ Acc<Mark, 2> ridges(const Acc<int, 2>& blurred, const Exp<Int>& low, const Exp<I
 Acc<Mark, 2> follow(const Acc<Mark, 2>& marks) {
   const auto spread = [](auto at) {
     Exp<bool> touches = false;
-    for (int k = 0; k < 9; ++k) touches = touches || at(k / 3 - 1, k % 3 - 1) == Mark::strong;
-    return select(at(0, 0) == Mark::weak && touches, Mark::strong, at(0, 0));
+    for (int k = 0; k < 9; ++k) touches |= at(k / 3 - 1, k % 3 - 1) == Mark::strong;
+    return select(touches && at(0, 0) == Mark::weak, Mark::strong, at(0, 0));
   };
   const auto step = [&](auto state) {
     const auto before = std::get<0>(state);

@@ -48,14 +48,19 @@ struct Window::Handles {
 
 Window::Window(const std::string& title, int width, int height) : handles_(std::make_unique<Handles>()) {
   auto& h = *handles_;
-  h.window = owned(SDL_CreateWindow(title.c_str(), SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED, width, height, SDL_WINDOW_RESIZABLE), SDL_DestroyWindow);
+  h.window = owned(SDL_CreateWindow(title.c_str(), SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED, width, height,
+                                    SDL_WINDOW_RESIZABLE),
+                   SDL_DestroyWindow);
   h.renderer = owned(SDL_CreateRenderer(h.window.get(), -1, SDL_RENDERER_PRESENTVSYNC), SDL_DestroyRenderer);
-  h.texture = owned(SDL_CreateTexture(h.renderer.get(), SDL_PIXELFORMAT_ABGR8888, SDL_TEXTUREACCESS_STREAMING, width, height), SDL_DestroyTexture);
+  h.texture =
+      owned(SDL_CreateTexture(h.renderer.get(), SDL_PIXELFORMAT_ABGR8888, SDL_TEXTUREACCESS_STREAMING, width, height),
+            SDL_DestroyTexture);
   SDL_RenderSetLogicalSize(h.renderer.get(), width, height);
 }
 
 void Window::show(const Image& image) {
-  SDL_UpdateTexture(handles_->texture.get(), nullptr, image.to_vector().data(), static_cast<int>(image.extent(1) * sizeof(Pixel)));
+  SDL_UpdateTexture(handles_->texture.get(), nullptr, image.to_vector().data(),
+                    static_cast<int>(image.extent(1) * sizeof(Pixel)));
   handles_->present();
 }
 

@@ -38,14 +38,15 @@ Vector<float> verify(const Backend& backend, int rows, int columns, int group) {
 void time_layers(const Backend& backend, int rows, int columns, int group) {
   const Multiplier product = make_multiplier(backend, group);
   const double bytes = rows * (columns / 2.0 + 2.0 * columns / group + 4) + 4.0 * columns;
-  std::vector<Problem> layers(std::clamp(static_cast<int>(256e6 / bytes), 1, 1000));
-  for (int seed = 0; Problem & layer : layers) layer = random_problem(backend, rows, columns, group, seed++);
+  const int count = std::clamp(static_cast<int>(256e6 / bytes), 1, 1000);
+  std::vector<Problem> layers;
+  for (int seed = 0; seed < count; ++seed) layers.push_back(random_problem(backend, rows, columns, group, seed));
   const auto pass = [&] {
     std::vector<Vector<float>> results;
     for (const auto& [weights, scales, x] : layers) results.push_back(product.enqueue(weights, scales, x));
     for (const auto& result : results) result.wait();
   };
-  const double seconds = benchmark("  " + std::to_string(layers.size()) + " products", pass) / layers.size();
+  const double seconds = benchmark("  " + std::to_string(count) + " products", pass) / count;
   std::printf("  That is %.3g us each, and %.4g GB/s.\n", seconds * 1e6, bytes / seconds / 1e9);
 }
 

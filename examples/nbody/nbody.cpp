@@ -9,16 +9,16 @@ using namespace accel;
 using namespace accel::placeholders;
 
 Bodies galaxies(const Backend& backend, int count, int seed) {
-  return run(backend, generate(count, [&](auto k) {
-               const auto side = select(k % 2 == 0, 1.0F, -1.0F);
-               // With uniform radii the mass inside an orbit equals its radius, and so all orbits have about the same
-               // speed.
-               const auto radius = uniform_at<float>(seed, k, 0);
-               const auto angle = 2 * std::numbers::pi * uniform_at<float>(seed, k, 1);
-               const auto speed = radius / (radius + 2 * softening);
-               return Exp<Body>{2.0F / count, radius * cos(angle) + 1.7 * side, radius * sin(angle) + 0.8 * side,
-                                -speed * sin(angle) - 0.3 * side, speed * cos(angle)};
-             }));
+  const auto body = [&](auto k) {
+    const auto side = select(k % 2 == 0, 1.0F, -1.0F);
+    // With uniform radii the mass inside an orbit equals its radius, so all orbits have about one speed.
+    const auto radius = uniform_at<float>(seed, k, 0);
+    const auto angle = 2 * std::numbers::pi * uniform_at<float>(seed, k, 1);
+    const auto speed = radius / (radius + 2 * softening);
+    return Exp<Body>{2.0F / count, radius * cos(angle) + 1.7 * side, radius * sin(angle) + 0.8 * side,
+                     -speed * sin(angle) - 0.3 * side, speed * cos(angle)};
+  };
+  return run(backend, generate(count, body));
 }
 
 Compiled<Bodies(Bodies, float)> make_step(const Backend& backend) {

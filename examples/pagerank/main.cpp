@@ -15,11 +15,11 @@ using namespace accel;
 
 /// The lower a page's number, the more links it draws.
 Graph random_graph(const Backend& backend, int pages) {
-  return {pages, run(backend, generate(8 * pages, [&](auto k) {
-                       const auto draw = [&](int number) { return cast<Int>(bits_at(1, k, number)); };
-                       return Exp<Link>{cast<int>(draw(0) % pages),
-                                        cast<int>(draw(1) % (draw(2) % (draw(3) % pages + 1) + 1)), 1.0};
-                     }))};
+  const auto link = [&](auto k) {
+    const auto draw = [&](int number) { return cast<Int>(bits_at(1, k, number)); };
+    return Exp<Link>{cast<int>(draw(0) % pages), cast<int>(draw(1) % (draw(2) % (draw(3) % pages + 1) + 1)), 1.0};
+  };
+  return {pages, run(backend, generate(8 * pages, link))};
 }
 
 Graph load_graph(const std::string& path) {
