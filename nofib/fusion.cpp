@@ -73,6 +73,13 @@ TEST_CASE_METHOD(Operands, "a compiled function fuses a row's fold through broad
   CHECK_THROWS_AS(normalise(rows, m), ShapeError);
 }
 
+TEST_CASE_METHOD(Operands, "an index that is read from a stored array may pass through a guarded producer",
+                 "[fusion]") {
+  const auto odd_or_zero = generate(x.size(), [&](Exp<Int> i) { return select(x(i) > 5, y(i), 0); });
+  const auto order = compute(reverse(keys));
+  expect_passes(2, gather(odd_or_zero, order));
+}
+
 TEST_CASE_METHOD(Operands, "siblings share one pass", "[fusion]") {
   expect_passes(1, std::tuple{x + y, x - y});
   expect_passes(1, std::tuple{minimum(x), argmax(x), sum(x * y)});

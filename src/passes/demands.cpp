@@ -9,7 +9,8 @@ namespace accel::passes {
 
 Ids host_dependencies(const Graph& graph, std::span<const Id> values) {
   // A tuple here is a set of lifted checks, and those need no data.
-  Ids found = ir::reachable(graph, values, [&](Id id) { return ir::is_scalar_code(graph, id) && graph[id].op != Op::tuple; });
+  Ids found =
+      ir::reachable(graph, values, [&](Id id) { return ir::is_scalar_code(graph, id) && graph[id].op != Op::tuple; });
   std::erase_if(found, [&](Id id) { return ir::is_scalar_code(graph, id); });
   return found;
 }
@@ -17,7 +18,7 @@ Ids host_dependencies(const Graph& graph, std::span<const Id> values) {
 void Demands::store(Id value, int stage) {
   for (const Id result : host_dependencies(graph_, std::array{value})) {
     const Id work = producer_of(graph_, result);
-    if (work == no_id) continue;
+    if (work >= placing_) continue;
     Need& need = needs_[work];
     need.stored.insert(result);
     need.stage = std::max(need.stage, stage);
@@ -61,8 +62,11 @@ void Demands::trace(Group& group, std::span<const Id> roots, Context context, Id
     if (!ir::is_scalar_code(graph_, id) || (node.op == Op::require && !nesting_.is_nested(id))) {
       store(id, group.stage + 1);
     } else if (node.op == Op::read) {
+      const Id work = producer_of(graph_, operands[0]);
+      // An inlined producer brings back the index that it is read at, whose own reads have been seen to.
+      if (work != no_id && work >= placing_) continue;
       ++group.reads;
-      if (const Id work = producer_of(graph_, operands[0]); work != no_id) {
+      if (work != no_id) {
         needs_[work].demands.push_back({id, &group, at, operands[1] == index});
       }
       pending.emplace_back(operands[1], at);
@@ -87,6 +91,7 @@ void Demands::trace(Group& group, std::span<const Id> roots, Context context, Id
 
 std::pair<Id, Need> Demands::take_latest() {
   auto entry = needs_.extract(needs_.begin());
+  placing_ = entry.key();
   return {entry.key(), std::move(entry.mapped())};
 }
 

@@ -50,6 +50,7 @@ class Demands {
   const Graph& graph_;
   const ir::Nesting& nesting_;
   std::map<Id, Need, std::greater<>> needs_;
+  Id placing_ = no_id;                          ///< This work, and all that is later, has its place.
   std::unordered_map<Id, Ids> waiting_checks_;  ///< By size.
 };
 
