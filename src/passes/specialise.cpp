@@ -17,6 +17,8 @@ Module specialise(const ir::Program& program, const Settings& settings) {
   // Each fault has a site of its own, which would keep a checked value that is written twice from being shared.
   std::map<std::pair<Id, Id>, Id> checked_values;
   return out.run([&](Id old) {
+    if (std::binary_search(settings.true_conditions.begin(), settings.true_conditions.end(), old))
+      return out.boolean(true);
     Node node = out.translated(old);
     if (node.op == Op::literal || node.op == Op::argument) {
       if (const auto& value = settings.baked[node.imm]) return out.constant(node.type, *value);

@@ -1,6 +1,7 @@
 // Says what a run would do, with the plan that its first run would get.
 #include <accel/error.hpp>
 
+#include "ir/check_prover.hpp"
 #include "passes/plan.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/host_values.hpp"
@@ -13,6 +14,7 @@ Explanation explain_terms(const Backend& backend, std::span<const ArrayTerm> res
   const ir::Bindings& bindings = imported.bindings;
   ir::check_nesting(imported.program, *bindings.sites);
   passes::Settings settings = runtime::settings_for(imported.program, bindings.scalars, backend.options());
+  settings.true_conditions = ir::CheckProver(imported.program.graph).true_conditions(bindings.scalars);
   passes::Plan plan = passes::make_plan(imported.program, settings);
   if (!runtime::HostValues(plan.graph, bindings.scalars, bindings.sites).all_hold(plan.preconditions)) {
     settings.fuse_rows = false;

@@ -1,5 +1,5 @@
-// Whether an argument of a compiled function is broadcast along an axis is known only in a call, and decides how its
-// reads can be fused and vectorised. The first few patterns of such extents get plans of their own.
+// Some facts are known only in a run, and decide how reads can be fused and vectorised: along which axes an argument is
+// broadcast, and which checks cannot fail. The first sets of such facts get plans of their own; the last assumes none.
 #include "runtime/plan_family.hpp"
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 namespace accel::runtime {
 namespace {
 
-constexpr std::size_t most_patterns = 2;
+constexpr std::size_t most_special_plans = 2;
 
 /// The arguments that a `select` of an index tests for being 1.
 std::vector<std::size_t> find_broadcast_extents(const ir::Graph& graph) {
@@ -33,31 +33,40 @@ PlanFamily::PlanFamily(std::shared_ptr<const ir::Program> program, passes::Setti
       settings_(std::move(settings)),
       device_(device),
       broadcast_extents_(find_broadcast_extents(program_->graph)),
-      usual_(broadcast_extents_.empty() ? make({}, true) : nullptr) {}
+      prover_(program_->graph),
+      only_(broadcast_extents_.empty() && !prover_.has_checks() ? make({}, true) : nullptr) {}
 
 ExecutablePtr PlanFamily::plan_for(std::span<const ir::Bits> scalars, bool fuse_rows) const {
-  if (usual_ && fuse_rows) return usual_;
-  Pattern pattern;
-  for (const std::size_t position : broadcast_extents_) pattern.push_back(scalars[position] == 1);
+  if (only_ && fuse_rows) return only_;
+  Assumptions facts{{}, prover_.true_conditions(scalars)};
+  for (const std::size_t position : broadcast_extents_) facts.ones.push_back(scalars[position] == 1);
 
   const std::lock_guard lock(mutex_);
-  if (std::find(patterns_.begin(), patterns_.end(), pattern) == patterns_.end()) {
-    if (patterns_.size() < most_patterns) {
-      patterns_.push_back(pattern);
-    } else {
-      pattern.clear();
-    }
-  }
-  ExecutablePtr& plan = plans_[{pattern, fuse_rows}];
-  if (!plan) plan = make(pattern, fuse_rows);
+  const std::size_t chosen = choose(std::move(facts));
+  ExecutablePtr& plan = plans_[{chosen, fuse_rows}];
+  if (!plan) plan = make(assumptions_[chosen], fuse_rows);
   return plan;
 }
 
-ExecutablePtr PlanFamily::make(const Pattern& pattern, bool fuse_rows) const {
+std::size_t PlanFamily::choose(Assumptions facts) const {
+  for (std::size_t k = 0; k < assumptions_.size(); ++k) {
+    const Assumptions& known = assumptions_[k];
+    if ((known.ones.empty() || known.ones == facts.ones) &&
+        std::includes(facts.true_conditions.begin(), facts.true_conditions.end(), known.true_conditions.begin(),
+                      known.true_conditions.end())) {
+      return k;
+    }
+  }
+  assumptions_.push_back(assumptions_.size() < most_special_plans ? std::move(facts) : Assumptions{});
+  return assumptions_.size() - 1;
+}
+
+ExecutablePtr PlanFamily::make(const Assumptions& assumptions, bool fuse_rows) const {
   passes::Settings settings = settings_;
   settings.fuse_rows = fuse_rows;
-  for (std::size_t k = 0; k < pattern.size(); ++k) {
-    if (pattern[k]) {
+  settings.true_conditions = assumptions.true_conditions;
+  for (std::size_t k = 0; k < assumptions.ones.size(); ++k) {
+    if (assumptions.ones[k]) {
       settings.baked[broadcast_extents_[k]] = 1;
     } else {
       settings.never_one.push_back(broadcast_extents_[k]);

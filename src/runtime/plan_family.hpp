@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "ir/check_prover.hpp"
 #include "runtime/executable.hpp"
 
 namespace accel::runtime {
@@ -19,19 +20,24 @@ class PlanFamily {
   [[nodiscard]] ExecutablePtr plan_for(std::span<const ir::Bits> scalars, bool fuse_rows) const;
 
  private:
-  /// Which of `broadcast_extents_` are 1; empty if nothing is assumed of them.
-  using Pattern = std::vector<bool>;
+  struct Assumptions {
+    std::vector<bool> ones;  ///< Which of `broadcast_extents_` are 1; empty if nothing is assumed of them.
+    ir::Ids true_conditions;
+  };
 
-  [[nodiscard]] ExecutablePtr make(const Pattern& pattern, bool fuse_rows) const;
+  /// The position in `assumptions_` of a set that holds. Needs the lock.
+  std::size_t choose(Assumptions facts) const;
+  [[nodiscard]] ExecutablePtr make(const Assumptions& assumptions, bool fuse_rows) const;
 
   std::shared_ptr<const ir::Program> program_;
   passes::Settings settings_;
   Device& device_;
   std::vector<std::size_t> broadcast_extents_;  ///< Positions among the scalars.
-  ExecutablePtr usual_;                         ///< Set if there are none.
+  ir::CheckProver prover_;
+  ExecutablePtr only_;  ///< Set if there is nothing to assume.
   mutable std::mutex mutex_;
-  mutable std::vector<Pattern> patterns_;
-  mutable std::map<std::pair<Pattern, bool>, ExecutablePtr> plans_;
+  mutable std::vector<Assumptions> assumptions_;
+  mutable std::map<std::pair<std::size_t, bool>, ExecutablePtr> plans_;
 };
 
 }  // namespace accel::runtime
