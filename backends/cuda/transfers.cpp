@@ -70,7 +70,9 @@ void Transfers::upload(void* destination, const void* source, std::size_t bytes)
   const auto check = [&](Status status) { context_.check(status, "copy an array to the GPU"); };
   const Context::Scope scope(context_);
   if (bytes <= largest_direct_copy) {
-    check(driver.upload(destination, source, bytes, context_.stream()));
+    // The caller's own memory may be pinned, and the driver would then read it later.
+    const std::string pageable(static_cast<const char*>(source), bytes);
+    check(driver.upload(destination, pageable.data(), bytes, context_.stream()));
   } else {
     in_lanes(bytes, [&](Lane& lane, const NextChunk& next) {
       for (std::size_t offset = next(); offset < bytes; offset = next()) {

@@ -28,7 +28,8 @@ class Heap::Counted final : public Buffer {
 };
 
 BufferPtr Heap::allocate(std::size_t bytes, std::size_t limit) {
-  for (;;) {
+  // What other threads free meanwhile may be enough, but they must not keep a hopeless request going.
+  for (int second_chances = 100;;) {
     const std::uint64_t releases = releases_;
     try {
       return try_allocate(bytes, limit);
@@ -36,9 +37,9 @@ BufferPtr Heap::allocate(std::size_t bytes, std::size_t limit) {
       const std::uint64_t live = counters().live_bytes;
       const bool over_limit = limit != 0 && live + bytes > limit;
       if ((limit != 0 && bytes > limit) || (is_host() ? limit == 0 : bytes > device_->capacity())) throw;
-      if (releases_ == releases) make_room(over_limit ? live + bytes - limit : bytes);
-      // What another thread has freed meanwhile is as good as what this one has.
-      if (releases_ == releases) throw;
+      const auto may_try_again = [&] { return releases_ != releases && second_chances-- > 0; };
+      if (!over_limit && may_try_again()) continue;
+      if (!make_room(over_limit ? live + bytes - limit : bytes) && !may_try_again()) throw;
     }
   }
 }
@@ -67,7 +68,7 @@ BufferPtr Heap::try_allocate(std::size_t bytes, std::size_t limit) {
   return buffer;
 }
 
-void Heap::make_room(std::size_t bytes) {
+bool Heap::make_room(std::size_t bytes) {
   std::vector<std::weak_ptr<Storage>> tenants;
   {
     const std::lock_guard lock(mutex_);
@@ -83,6 +84,7 @@ void Heap::make_room(std::size_t bytes) {
     if (const StoragePtr storage = tenants[k].lock()) freed += storage->leave(*this);
     if (freed >= bytes) break;
   }
+  return freed > 0;
 }
 
 BufferPtr Heap::to_host(const BufferPtr& buffer) {

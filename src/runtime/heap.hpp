@@ -45,8 +45,8 @@ class Heap : public std::enable_shared_from_this<Heap> {
   class Counted;
 
   BufferPtr try_allocate(std::size_t bytes, std::size_t limit);
-  /// Moves the least recently used idle arrays to the host until `bytes` are free, or none is left.
-  void make_room(std::size_t bytes);
+  /// Moves the least recently used idle arrays to the host until `bytes` are free. False if there was none.
+  bool make_room(std::size_t bytes);
 
   std::shared_ptr<Device> device_;
   Counters own_counters_;

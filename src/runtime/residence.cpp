@@ -37,8 +37,6 @@ ArrayHandle make_resident(const Backend& backend, const ArrayHandle& array) {
                                               mark_queue(*heap, array->completion()));
   resident->residence() = {heap, stream.has_value()};
   order.finish();
-  // The caller may now change the memory, which the bus reads for itself if it is pinned.
-  if (array->is_borrowed()) heap->finish();
   return resident;
 }
 
