@@ -56,6 +56,27 @@ TEST_CASE("chained folds over rows of each length keep their order", "[prelude][
   }
 }
 
+TEST_CASE("a bad read anywhere in a fold is reported with its index", "[prelude][fold][errors]") {
+  const int axis = GENERATE(0, 1);
+  const auto looked_up = compile([&](auto table, auto keys) { return sum(gather(table, keys), Axis{axis}); });
+  const Vector<int> table{1, 2};
+  for (const auto& shape : {Shape{40, 44}, Shape{4, 3000}}) {
+    for (const Int bad : {Int{0}, shape.size() / 3, shape.size() - 1}) {
+      CAPTURE(axis, shape[0], bad);
+      const auto keys = tabulate(shape.size(), [&](Int i) { return i == bad ? 7654321 : 1; });
+      expect_error<IndexError>([&] { looked_up(table, array_of(shape, keys)); }, {"7654321"});
+    }
+    expect_values(looked_up(table, array_of(shape, std::vector<int>(shape.size(), 1))),
+                  std::vector<Int>(shape[1 - axis], 2 * shape[axis]));
+  }
+}
+
+TEST_CASE("a fold of one field of interleaved records keeps order", "[prelude][fold]") {
+  const auto values = random_elements<Affine>(Int{3} * 2500);
+  const auto field = pick(array_of(Shape{2500, 3}, values), 1, Axis{1});
+  expect_values(fold1(field, then), host_fold(values, {Line{1, 2500, 3}}, {}, then));
+}
+
 TEST_CASE("float folds and scans give the same bits wherever their input starts", "[prelude][fold]") {
   const auto program = compile([](auto padded, auto skipped) {
     const auto x = drop(padded, skipped);

@@ -87,12 +87,10 @@ ACCEL_DEVICE typename Op::Value fold_in_rounds(const Parameters& a, Faults& faul
   return reduce_rounds<Op>(a, faults, parts);
 }
 
-/// Folds positions begin..end of a row with a team of at most a warp. The first member gets the result, which is zeros
-/// if there is no element. `begin` is a multiple of the width, and all teams of a warp have as many elements.
-/// `by_warp` promises that the team is a whole one.
+/// The work of fold_range.
 template <class Elements, class Op, int depth, bool by_warp, class... Extras>
-ACCEL_DEVICE typename Op::Value fold_range(const Parameters& a, Faults& faults, i64 row, i64 begin, i64 end, int team,
-                                           const Extras&... extras) {
+ACCEL_DEVICE typename Op::Value fold_chunks(const Parameters& a, Faults& faults, i64 row, i64 begin, i64 end, int team,
+                                            const Extras&... extras) {
   using Value = typename Op::Value;
   Chunk<typename Elements::Reads, depth, Op::commutes> chunk(lane_index() & (team - 1), team);
   const int size = team * depth * chunk.width;
@@ -134,6 +132,28 @@ ACCEL_DEVICE typename Op::Value fold_range(const Parameters& a, Faults& faults, 
   }
   faults.publish();
   return Op::commutes && started ? reduce_lanes<Op>(a, faults, total, team, holders) : total;
+}
+
+/// Folds positions begin..end of a row with a team of at most a warp. The first member gets the result, which is zeros
+/// if there is no element. `begin` is a multiple of the width, and all teams of a warp have as many elements.
+/// `by_warp` promises that the team is a whole one.
+template <class Elements, class Op, int depth, bool by_warp, class... Extras>
+ACCEL_DEVICE typename Op::Value fold_range(const Parameters& a, Faults& faults, i64 row, i64 begin, i64 end, int team,
+                                           const Extras&... extras) {
+  typename Op::Value total;
+  const auto fold = [&](Faults& notes) {
+    total = fold_chunks<Elements, Op, depth, by_warp>(a, notes, row, begin, end, team, extras...);
+  };
+  if constexpr (!suits_trial<Elements, Op>) {
+    fold(faults);
+  } else if (warp_any(faults.would_fail(fold))) {
+    constexpr int width = Elements::Reads::width;
+    ACCEL_NO_UNROLL for (i64 at = begin + (lane_index() & (team - 1)) * width; at < end; at += team * width) {
+      find_fault<Elements>(a, faults, row, at, int(lesser<i64>(end - at, width)), extras...);
+    }
+    faults.publish();
+  }
+  return total;
 }
 
 /// Folds the block's share of a row with teams of `warps` warps, in each of `parts` blocks. The first thread of a team

@@ -8,6 +8,8 @@
 template <int count, bool loops_poll>
 class FaultNotes {
  public:
+  static constexpr bool possible = count >= 0;
+
   ACCEL_DEVICE explicit FaultNotes(const FaultSink& sink) : sink_(sink) {}
   FaultNotes(const FaultNotes&) = delete;
   ACCEL_DEVICE ~FaultNotes() { publish(); }
@@ -17,6 +19,7 @@ class FaultNotes {
     const i64 given[] = {i64(values)..., 0};
     const bool first = happened && site_ == no_site;
     site_ = first ? site : site_;
+    failed_ |= happened;
     ACCEL_UNROLL for (int k = 0; k < int(sizeof...(Values)) && k < count; ++k) {
       values_[k] = first ? given[k] : values_[k];
     }
@@ -32,7 +35,7 @@ class FaultNotes {
 
   /// Call it before values go to other threads, so that a fault comes before any that its dummy value causes.
   ACCEL_DEVICE void publish() {
-    if (count >= 0 && site_ != no_site) publish_fault(sink_, site_, values_);
+    if (count >= 0 && !is_muted_ && site_ != no_site) publish_fault(sink_, site_, values_);
   }
 
   /// For a trial run of code that seldom fails: whether `work(faults)` has a fault. Noting only that is much cheaper
@@ -40,10 +43,9 @@ class FaultNotes {
   template <class Work>
   ACCEL_DEVICE bool would_fail(Work work) const {
     FaultNotes trial(sink_);
+    trial.is_muted_ = !loops_poll;
     work(trial);
-    const bool failed = count >= 0 && trial.site_ != no_site;
-    trial.site_ = no_site;
-    return failed;
+    return count >= 0 && trial.failed_;
   }
 
   /// Ends each generated function: another thread might loop for ever on its dummy values while this one waits.
@@ -57,6 +59,7 @@ class FaultNotes {
 
   const FaultSink& sink_;
   u32 site_ = no_site;
+  bool failed_ = false, is_muted_ = false;
   u32 rounds_ = 0;
   i64 values_[count > 0 ? count : 1] = {};
 };

@@ -48,7 +48,15 @@ class ColumnFold {
       steps = interleaved ? (size - slot + slots - 1) >> (last_lane(threads) - column_bits) : mine.end - mine.begin;
       holders = interleaved ? int(lesser(size, i64(slots))) : mine.holders;
     }
-    if (count > 0) walk(a, faults, first, count - 1, begin, interleaved ? slots : 1, steps, sums);
+    const int step = interleaved ? slots : 1;
+    const auto fold = [&](Faults& notes) {
+      if (count > 0) walk(a, notes, first, count - 1, begin, step, steps, sums);
+    };
+    if constexpr (!suits_trial<Elements, Op>) {
+      fold(faults);
+    } else if (faults.would_fail(fold)) {
+      ACCEL_NO_UNROLL for (i64 k = 0; k < steps; ++k) find_fault<Elements>(a, faults, begin + k * step, first, count);
+    }
     faults.publish();
     join_slots(a, faults, column_bits, count > 0 ? holders : 0, sums);
 

@@ -14,6 +14,18 @@ ACCEL_DEVICE T choose(bool condition, const T& if_true, T otherwise) {
   return otherwise;
 }
 
+/// Whether to fold in a trial of Faults::would_fail: the elements may fail, and their dummy values can do no harm.
+template <class Elements, class Op>
+constexpr bool suits_trial = Faults::possible && !Elements::harmless && Op::harmless;
+
+/// After a trial that failed: notes the first fault among `count` elements of a vector.
+template <class Elements, class... Extras>
+ACCEL_DEVICE void find_fault(const Parameters& a, Faults& faults, i64 outer, i64 first, int count,
+                             const Extras&... extras) {
+  const auto vector = load_clamped<typename Elements::Reads>(a, outer, first, 0, count);
+  ACCEL_UNROLL for (int k = 0; k < Elements::Reads::width; ++k) Elements::at(a, faults, vector, k, extras...);
+}
+
 /// For teams of at most a warp. The first member gets the result.
 template <class Op>
 ACCEL_DEVICE typename Op::Value reduce_lanes(const Parameters& a, Faults& faults, typename Op::Value value, int team,

@@ -45,6 +45,27 @@ Grain grain_of(const ir::Graph& graph, const ir::FoldKernel& fold) {
   return lead_of_across > 0 ? Grain::across : Grain::along;
 }
 
+/// Whether most reads along `position` skip elements, as of one field of interleaved records. Vectors would spread a
+/// warp's loads of those over several times as many lines.
+bool mostly_skips(const ir::Graph& graph, const ir::FoldKernel& fold) {
+  const ir::Reduction& reduction = fold.reduction;
+  const Lanes lanes(graph, reduction.elements, {reduction.position, fold.row}, 1, true);
+  std::unordered_set<ir::Id> skipping;
+  Int lead = -std::ssize(lanes.reads());
+  for (const ir::Id id : dependents(graph, reduction.elements, reduction.position)) {
+    const ir::Node& node = graph[id];
+    const auto any_operand = [&](auto test) { return std::ranges::any_of(node.operands, test); };
+    const bool scales = node.op == ir::Op::multiply || node.op == ir::Op::ravel;
+    const bool after_skip = any_operand([&](ir::Id k) { return skipping.contains(k); });
+    if (node.op == ir::Op::read && after_skip) ++lead;
+    const bool starts = scales && lanes.stride(id) == Stride::varying &&
+                        any_operand([&](ir::Id k) { return lanes.stride(k) == Stride::rising; });
+    if (starts || (after_skip && (scales || node.op == ir::Op::add || node.op == ir::Op::subtract)))
+      skipping.insert(id);
+  }
+  return lead > 0;
+}
+
 class FoldGenerator final : public Generator {
  public:
   FoldGenerator(KernelPtr kernel, const ir::FoldKernel& fold, const Limits& limits)
@@ -138,11 +159,11 @@ class FoldGenerator final : public Generator {
   [[nodiscard]] Tiling tiling_along() const {
     const ir::Ids& elements = reduction().elements;
     const ir::Id position = reduction().position;
-    return choose_tiling(
-        graph(), joined(elements, reduction().combiner.results),
-        {natural_width(graph(), elements, position), reduction().combiner.commutes ? tuned("fold_depth", 8) : 4,
-         bytes_read(graph(), elements, position), tuned("fold_bytes", 128)},
-        limits_);
+    return choose_tiling(graph(), joined(elements, reduction().combiner.results),
+                         {mostly_skips(graph(), *fold_) ? 1 : natural_width(graph(), elements, position),
+                          reduction().combiner.commutes ? tuned("fold_depth", 8) : 4,
+                          bytes_read(graph(), elements, position), tuned("fold_bytes", 128)},
+                         limits_);
   }
 
   [[nodiscard]] Tiling tiling_across() const {
@@ -168,7 +189,9 @@ class FoldGenerator final : public Generator {
     // A warp takes several chunks if there are enough to go round, as joining warps costs about as much as one.
     const int block_warps = threads_ / warp_size;
     const Int chunks = divide_up(length, warp_chunk());
-    const Int wanted_warps = std::max(divide_up(wanted_blocks() * block_warps, rows), chunks / 8);
+    const Int fewest_warps = std::max(divide_up(limits_.multiprocessors * Int{3} * block_warps, rows), chunks / 8);
+    const Int wanted_warps =
+        std::max(fewest_warps, std::min(divide_up(wanted_blocks() * block_warps, rows), chunks / 4));
     const int warps = power_of_two_above(std::min(wanted_warps, chunks), block_warps);
     const Int parts = warps < block_warps ? 1 : parts_for(rows, chunks / block_warps);
     const Int blocks = divide_up(rows, block_warps / warps) * parts;
