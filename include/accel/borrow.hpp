@@ -74,7 +74,8 @@ auto borrow(const Backend& backend, const T* pointer, const S& shape,
 /// The same with a stride for each axis. Strides count elements, and may be zero or negative.
 template <class T, detail::HostShape S>
 auto borrow(const Backend& backend, const T* pointer, const S& shape,
-            const detail::Strides<detail::host_rank<S>>& strides, detail::Location where = detail::Location::here()) {
+            const std::type_identity_t<detail::Strides<detail::host_rank<S>>>& strides,
+            detail::Location where = detail::Location::here()) {
   return detail::borrow_as(backend, pointer, detail::host_shape(shape), strides.values, where);
 }
 

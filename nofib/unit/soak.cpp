@@ -127,7 +127,8 @@ TEST_CASE("a soak of threads, faults and a tight memory limit", "[soak]") {
     threads.clear();
     if (seconds > 1) WARN(name << ": " << soak.rounds << " rounds, and " << soak.refusals << " refused for memory");
     CAPTURE(name);
-    CHECK(soak.complaints == std::vector<std::string>{});
+    CAPTURE(soak.complaints);
+    CHECK(soak.complaints.empty());
     CHECK(soak.rounds > soak.refusals);
   }
   CHECK(live_bytes == before);
