@@ -37,6 +37,13 @@ void stencil_colours(Bench& b) {
             filled<float>(b, Shape{b.side() / 2, b.side() / 2, 3}));
 }
 
+void stencil_guarded(Bench& b) {
+  const auto peak = [](auto at) {
+    return at(0, 0) > at(-1, 0) && at(0, 0) > at(1, 0) && at(0, 0) > at(0, -1) && at(0, 0) > at(0, 1);
+  };
+  b.measure([&](auto x) { return stencil(x, boundary::clamp, peak); }, square_of<float>(b, b.side()));
+}
+
 void stencil_gradient(Bench& b) {
   const auto slopes = [](auto at) { return std::tuple{at(1, 0) - at(-1, 0), at(0, 1) - at(0, -1)}; };
   b.measure([&](auto x) { return unzip(stencil(cast<float>(x), boundary::constant(0), slopes)); },
@@ -126,6 +133,7 @@ Workloads stencil_variant_workloads() {
       {"stencil_9x9", [](Bench& b) { box_wrapped(b, 4); }, "stencil_2d"},
       {"stencil_narrow", stencil_narrow, "stencil_2d"},
       {"stencil_colours", stencil_colours, "stencil_2d"},
+      {"stencil_guarded", stencil_guarded, "stencil_2d"},
       {"stencil_gradient", stencil_gradient, "stencil_2d"},
       {"stencil_3d_odd", [](Bench& b) { cube(b, 639, 1); }, "stencil_3d"},
       {"stencil_3x3x3", [](Bench& b) { cube(b, 640, 3); }, "stencil_3d"},

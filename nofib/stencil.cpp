@@ -120,6 +120,19 @@ TEST_CASE("stencil of an image whose last axis holds its colours", "[prelude][st
   check_stencil<3>(Edge::clamp, {{-1, 0, 0}, {1, 1, 0}, {0, -1, 0}}, std::vector{Shape{21, 30, 3}, Shape{12, 9, 4}});
 }
 
+TEST_CASE("a stencil may read its neighbours under conditions", "[prelude][stencil]") {
+  const Shape shape{19, 72};
+  const auto values = random_elements<uint32_t>(shape.size());
+  const auto pick_one = [](auto at) { return select(at(0, 0) % 2 == 0 || at(-1, 1) % 3 == 0, at(1, -2), at(0, 1)); };
+  const auto wanted = tabulate(shape.size(), [&](Int k) {
+    const auto at = [&](Int y, Int x) {
+      return host_read(values, shape, Edge::constant, Index<2>{k / 72 + y, k % 72 + x});
+    };
+    return at(0, 0) % 2 == 0 || at(-1, 1) % 3 == 0 ? at(1, -2) : at(0, 1);
+  });
+  expect_values(stencil(array_of(shape, values), boundary::constant(outside), pick_one), wanted);
+}
+
 TEST_CASE("stencil with a wide window, and of rank 4", "[prelude][stencil]") {
   check_stencil(Edge::mirror, square_window(4), std::vector{Shape{2, 3}, Shape{19, 70}});
   check_stencil<4>(Edge::wrap, {{1, 0, 0, -1}, {0, -1, 2, 0}}, std::vector{Shape{3, 4, 5, 6}});

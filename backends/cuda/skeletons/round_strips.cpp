@@ -21,9 +21,7 @@ constexpr Int operations_for_each_load = 256;
 constexpr Int tallest_strip = 512;
 
 std::vector<Tap> other_taps(const RoundState& state) {
-  const ir::Graph& graph = state.kernel->graph;
-  std::vector<Tap> taps =
-      find_taps(graph, *state.stencil, codegen::unconditional_reads(graph, state.stencil->interior));
+  std::vector<Tap> taps = loadable_taps(state.kernel->graph, *state.stencil);
   std::erase_if(taps, [&](const Tap& tap) { return state.leaf_of_input(tap.input) < state.fed.size(); });
   return taps;
 }

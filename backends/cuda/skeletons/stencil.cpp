@@ -19,8 +19,7 @@ class StencilGenerator final : public Generator {
       : kernel_(std::move(kernel)),
         stencil_(&stencil),
         limits_(limits),
-        windows_(*kernel_,
-                 find_taps(kernel_->graph, stencil, codegen::unconditional_reads(kernel_->graph, stencil.interior))),
+        windows_(*kernel_, loadable_taps(kernel_->graph, stencil)),
         threads_(limits.small_tiles ? 64 : 128) {
     const int natural = natural_width(kernel_->graph, stencil.interior, stencil.indices.back(), kernel_->outputs);
     patches_[aligned] = choose_patch(natural);

@@ -1,6 +1,10 @@
 // Matches the index of a read against the stencil's own.
 #include "cuda/skeletons/taps.hpp"
 
+#include <algorithm>
+
+#include "codegen/scalar.hpp"
+
 namespace accel::cuda {
 
 using ir::Id;
@@ -34,6 +38,36 @@ std::optional<Offset> tap_offset(const ir::Graph& graph, const ir::StencilKernel
   return offset;
 }
 
+bool is_product(const ir::Graph& graph, Id size, std::span<const Id> extents) {
+  if (extents.size() == 1) return size == extents[0];
+  if (const std::optional<Int> number = graph.integer(size)) {
+    Int rest = *number;
+    for (const Id extent : extents) {
+      const Int factor = graph.integer(extent).value_or(0);
+      if (factor <= 0) return false;
+      rest /= factor;
+    }
+    return rest > 0;
+  }
+  const ir::Node& node = graph[size];
+  if (node.op != Op::multiply) return false;
+  const std::size_t last = node.operands[0] == extents.back() ? 0 : 1;
+  return node.operands[last] == extents.back() &&
+         is_product(graph, node.operands[1 - last], extents.first(extents.size() - 1));
+}
+
+/// Whether the input fills the grid, and the tap stays within the halo.
+bool stays_inside(const ir::Graph& graph, const ir::StencilKernel& stencil, const Tap& tap) {
+  const Id size = ir::array_size(graph, graph[tap.read].operands[0]);
+  if (size == ir::no_id || !is_product(graph, size, stencil.extents)) return false;
+  for (std::size_t from_last = 0; from_last < std::min(tap.offset.size(), stencil.extents.size()); ++from_last) {
+    const int offset = tap.offset.at(tap.offset.size() - 1 - from_last);
+    const std::size_t axis = stencil.extents.size() - 1 - from_last;
+    if (-offset > stencil.before[axis] || offset > stencil.after[axis]) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::optional<ir::Ids> coordinates_of(const ir::Graph& graph, const ir::StencilKernel& stencil, Id position) {
@@ -55,6 +89,17 @@ std::vector<Tap> find_taps(const ir::Graph& graph, const ir::StencilKernel& sten
     if (const auto offset = tap_offset(graph, stencil, operands[1]))
       taps.push_back({read, graph[operands[0]].imm, *offset});
   }
+  return taps;
+}
+
+std::vector<Tap> loadable_taps(const ir::Graph& graph, const ir::StencilKernel& stencil) {
+  ir::Ids reads = ir::reachable(graph, stencil.interior);
+  std::erase_if(reads, [&](Id id) { return graph[id].op != Op::read; });
+  const ir::Ids unguarded = codegen::unconditional_reads(graph, stencil.interior);
+  std::vector<Tap> taps = find_taps(graph, stencil, reads);
+  std::erase_if(taps, [&](const Tap& tap) {
+    return !stays_inside(graph, stencil, tap) && std::ranges::find(unguarded, tap.read) == unguarded.end();
+  });
   return taps;
 }
 

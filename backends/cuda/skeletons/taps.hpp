@@ -24,6 +24,9 @@ std::optional<ir::Ids> coordinates_of(const ir::Graph& graph, const ir::StencilK
 /// The taps among `reads`.
 std::vector<Tap> find_taps(const ir::Graph& graph, const ir::StencilKernel& stencil, const ir::Ids& reads);
 
+/// The taps of the interior that may be loaded at any of its cells, whatever guards them.
+std::vector<Tap> loadable_taps(const ir::Graph& graph, const ir::StencilKernel& stencil);
+
 ir::Ids reads_of(const std::vector<Tap>& taps);
 
 }  // namespace accel::cuda

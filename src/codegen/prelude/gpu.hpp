@@ -15,6 +15,13 @@ ACCEL_FN i32 trailing_zeros64(u64 x) { return __clzll(i64(__brevll(x))); }
 ACCEL_FN i32 trailing_zeros32(u32 x) { return __clz(i32(__brev(x))); }
 ACCEL_FN u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
 
+// The compiler shares equal copies of one statement, which it does not do for a branch.
+#define ACCEL_NATIVE_REDUCE
+ACCEL_FN u64 reduce(u64 x, u64 m) {
+  asm("{ .reg .pred p; setp.ge.u64 p, %0, %1; @!p bra DONE; rem.u64 %0, %0, %1; DONE: }" : "+l"(x) : "l"(m));
+  return x;
+}
+
 // `cvt` saturates, but only from f32 to 32 bits does it turn NaN into 0.
 #define ACCEL_NATIVE_SATURATION
 ACCEL_FN i32 saturate(f32 x, i32) { return __float2int_rz(x); }

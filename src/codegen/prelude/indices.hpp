@@ -17,18 +17,21 @@ ACCEL_FN i64 column_of(i64 p, i64 m, How... how) {
 
 ACCEL_FN i64 clamp_index(i64 i, i64 n) { return max(min(i, i64(u64(n) - 1)), i64(0)); }
 
+#ifndef ACCEL_NATIVE_REDUCE
+/// x modulo m, where x is seldom as large.
+ACCEL_FN u64 reduce(u64 x, u64 m) { return x < m ? x : modulo(x, m); }
+#endif
+
 ACCEL_FN i64 wrap_index(i64 i, i64 n) {
   // Nearly every index is within one period of the array, and needs no division.
-  const u64 near = i < 0 ? u64(i) + u64(n) : i >= n ? u64(i) - u64(n) : u64(i);
-  if (near < u64(n)) return i64(near);
-  const i64 rest = modulo(i, n);
-  return rest < 0 ? i64(u64(rest) + u64(n)) : rest;
+  const u64 distance = i < 0 ? ~u64(i) : u64(i);
+  const u64 rest = reduce(distance < u64(n) ? distance : distance - u64(n), u64(n));
+  return i64(i < 0 ? u64(n) + ~rest : rest);
 }
 
 ACCEL_FN i64 mirror_index(i64 i, i64 n) {
-  const u64 period = 2 * u64(n) - 2;
-  u64 folded = u64(abs(i));
-  if (folded > period) folded = modulo(folded, period);
+  const u64 period = max(2 * u64(n) - 2, u64(1));
+  const u64 folded = reduce(u64(abs(i)), period);
   return i64(min(folded, period - folded));
 }
 
