@@ -10,6 +10,7 @@
 #define ACCEL_PRAGMA(text) _Pragma(#text)
 #define ACCEL_INTERLEAVED(count) ACCEL_PRAGMA(clang loop vectorize(assume_safety) interleave_count(count))
 #define ACCEL_UNROLLED _Pragma("clang loop vectorize(disable) unroll_count(4)")
+#define ACCEL_INLINED __attribute__((always_inline))
 #define ACCEL_OUTLINED __attribute__((noinline))
 /// For code that runs once, after a fault, and should cost the compiler no time.
 #define ACCEL_RARELY_RUN __attribute__((noinline, optnone, cold))
@@ -78,7 +79,11 @@ struct FaultReporter {
 
   template <class... Values>
   ACCEL_FN void raise(bool happened, u32 site, Values... values) {
-    if (__builtin_expect(!happened, true) || finished) return;
+    if (__builtin_expect(happened, false)) report(site, values...);
+  }
+  template <class... Values>
+  ACCEL_RARELY_RUN void report(u32 site, Values... values) {
+    if (finished) return;
     const i64 list[] = {values..., 0};
     host.report(host, {function, order, site, int(sizeof...(Values)), list});
     finished = true;
@@ -92,6 +97,11 @@ struct FaultReporter {
   /// Arithmetic that is fused differently may not meet the fault again. It is then reported with no values.
   ACCEL_FN void insist(const FaultFlag& noted) { raise(true, noted.site - 1); }
 };
+
+template <class Test>
+ACCEL_FN bool holds_at_ends(i64 begin, i64 end, const Test& test) {
+  return __builtin_expect(test(begin) && test(end - 1), true);
+}
 
 /// For how many steps from `p` a boundary rule for `n` elements leaves it as it is; 1 where it does not.
 ACCEL_FN i64 rest_inside(i64 p, i64 n, i64, i64 most) { return n > 0 && u64(p) < u64(n) ? min(n - p, most) : 1; }

@@ -20,7 +20,7 @@ struct Bins {
     if constexpr (K::overwrites) {
       // Colliding threads must not each leave one half of a complex number.
       if constexpr (sizeof value == 8) {
-        *reinterpret_cast<volatile u64*>(values.v0 + target) = ops::bit_cast<u64>(value);
+        *reinterpret_cast<volatile u64*>(values.v0 + target) = ops::bit_cast<u64>(value.v0);
       } else {
         values.set(target, value);
       }

@@ -12,10 +12,12 @@
 #define ACCEL_LEAF_BYTES(type, name) +padded(n * i64(sizeof(type)))
 #define ACCEL_LEAF_CARVE(type, name) cut<type>(memory, n),
 
-/// `LEAVES(X)` calls `X(type, name)` for each leaf.
+/// `LEAVES(X)` calls `X(type, name)` for each leaf. The destructor keeps Clang from passing two leaves as one
+/// small vector or integer, after which no loop over them would vectorise.
 #define ACCEL_DEFINE_RECORD(Name, LEAVES)                                                \
   struct Name {                                                                          \
     LEAVES(ACCEL_LEAF_VALUE)                                                             \
+    ACCEL_FN ~Name() {} \
     struct Columns {                                                                     \
       LEAVES(ACCEL_LEAF_POINTER)                                                         \
       ACCEL_FN Name get(i64 i) const { return {LEAVES(ACCEL_LEAF_GET)}; }                \

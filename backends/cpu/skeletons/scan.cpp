@@ -64,7 +64,7 @@ std::string scan_source(const ir::Kernel& kernel, const ir::ScanKernel& scan, Sc
     sweep.setup = "const i64 step = stride();\n";
     sweep.step = "step";
   }
-  write_elements(source, sweep, restart, in_scan_order, 16384);
+  write_elements(source, sweep, restart, in_scan_order, 8192);
 
   sweep.name = "values";
   sweep.parameters = "i64 first, const Element::Columns inclusive, const Element::Columns preceding";

@@ -3,6 +3,7 @@
 
 #include "codegen/expression.hpp"
 #include "codegen/schedule.hpp"
+#include "cpu/skeletons/checks.hpp"
 #include "cpu/skeletons/lockstep.hpp"
 #include "cpu/skeletons/pieces.hpp"
 #include "cpu/skeletons/text.hpp"
@@ -19,35 +20,39 @@ class SweepWriter {
       : kernel_(kernel),
         builder_(builder),
         sweep_(sweep),
-        survey_(survey(kernel.graph, sweep.values)),
-        motions_(kernel.graph, sweep.values, sweep.lane, sweep.columns,
+        code_(lift_checks(builder, sweep)),
+        survey_(survey(kernel.graph, code_.values)),
+        motions_(kernel.graph, code_.roots(), sweep.lane, sweep.columns,
                  sweep.step.empty() ? Motion::forward : Motion::irregular) {}
 
   [[nodiscard]] std::string write(int function) const {
     codegen::Names names = given_names();
-    std::string cuts = cut_run(names);
-    const auto lockstep = write_lockstep(kernel_, builder_, sweep_.values, motions_, names);
-    if (lockstep) cuts = cat("end = min(end, begin + ", lockstep->lanes, ");\n", cuts, lockstep->text);
+    std::string head = cut_run(names);
+    head += check_ends(names);
+    const auto lockstep = write_lockstep(kernel_, builder_, code_.values, motions_, names);
+    if (lockstep) head = cat("end = min(end, begin + ", lockstep->lanes, ");\n", head, lockstep->text);
     const bool vectorises = vectors_pay() && (lockstep || !survey_.has_loop);
-    const bool watches = survey_.has_fault || survey_.has_loop, only_notes = watches && (vectorises || lockstep);
-    const std::string loop = hint(vectorises) + last_loop(names, only_notes);
+    const bool watches = survey_.has_fault || survey_.has_loop;
+    const bool only_notes = !code_.checks.empty() || (watches && (vectorises || lockstep));
+    const std::string loop = hint(vectorises) + last_loop(names, watches && only_notes);
 
     const std::string rank = cat(function, ", ", sweep_.order);
     std::string body = "const Parameters a = parameters;\n" + sweep_.setup;
     if (sweep_.totals) body += sweep_.record + " sum = identity();\n";
-    if (watches) body += only_notes ? "FaultFlag all{host};\n" : cat("FaultReporter faults{host, ", rank, "};\n");
-    body += cuts.empty() ? "const i64 begin = 0, end = n;\n" + loop
-                         : braced("for (i64 begin = 0, end = n; begin < n; begin = end, end = n)", cuts + loop);
-    if (only_notes && survey_.has_fault) body += fault_search(rank);
+    if (only_notes) body += "FaultFlag all{host};\n";
+    if (watches && !only_notes) body += cat("FaultReporter faults{host, ", rank, "};\n");
+    body += head.empty() ? "const i64 begin = 0, end = n;\n" + loop
+                         : braced("for (i64 begin = 0, end = n; begin < n; begin = end, end = n)", head + loop);
+    if (only_notes && (survey_.has_fault || !code_.checks.empty())) body += fault_search(rank);
     if (sweep_.totals) body += "return sum;\n";
-    const std::string out =
-        sweep_.consume.empty() && !sweep_.totals ? cat(", const ", sweep_.record, "::Columns out") : "";
-    return braced(cat("ACCEL_OUTLINED ", sweep_.totals ? sweep_.record : "void", " ", sweep_.name, "(",
-                      sweep_.parameters, ", i64 n", out, ") const"),
+    return braced(cat("ACCEL_OUTLINED ", sweep_.totals ? sweep_.record : "void", " ", sweep_.name, "(", sweep_.parameters,
+                      ", i64 n", has_out() ? cat(", const ", sweep_.record, "::Columns out") : "", ") const"),
                   body);
   }
 
  private:
+  [[nodiscard]] bool has_out() const { return sweep_.consume.empty() && !sweep_.totals; }
+
   [[nodiscard]] codegen::Names given_names() const {
     codegen::Names names = sweep_.fixed;
     names.insert(sweep_.columns.begin(), sweep_.columns.end());
@@ -56,7 +61,7 @@ class SweepWriter {
   }
 
   [[nodiscard]] std::string last_loop(const codegen::Names& names, bool notes_faults) const {
-    const codegen::Code code = emit_in_pieces(kernel_, sweep_.values, names);
+    const codegen::Code code = emit_in_pieces(kernel_, code_.values, names);
     std::string stores;
     for (std::size_t k = 0; k < code.values.size(); ++k) stores += cat("auto r", k, " = ", code.values[k], ";\n");
     const char* const store = sweep_.totals ? "sum = combine(sum, {" : "out.set(i, {";
@@ -88,6 +93,20 @@ class SweepWriter {
     return text;
   }
 
+  /// A run that fails a check is not made. It and those after it get zeros.
+  [[nodiscard]] std::string check_ends(const codegen::Names& names) const {
+    std::string text;
+    for (const EndChecks& checks : code_.checks) {
+      const codegen::Code code = codegen::emit(kernel_, checks.conditions, names);
+      std::string test = "true";
+      for (const std::string& value : code.values) test += " & " + value;
+      text += cat("if (!holds_at_ends(begin, end, [&](i64 i) ACCEL_INLINED {\n  FaultFlag& faults = all;\n",
+                  code.statements, "  return ", test, ";\n})) {\n  all.site = ", checks.site + 1, ";\n",
+                  has_out() ? "  clear(out.from(begin), n - begin);\n" : "", "  break;\n}\n");
+    }
+    return text;
+  }
+
   /// Vectors pay for reading element by element only where there is enough other work.
   [[nodiscard]] bool vectors_pay() const {
     constexpr Int work_worth_a_scattered_read = 24;
@@ -114,6 +133,7 @@ class SweepWriter {
   const ir::Kernel& kernel_;
   ir::Builder& builder_;
   const Sweep& sweep_;
+  CheckedCode code_;
   Survey survey_;
   Motions motions_;
 };
