@@ -9,27 +9,29 @@
 #define ACCEL_LEAF_SET(type, name) name[i] = element.name;
 #define ACCEL_LEAF_FROM(type, name) name + i,
 #define ACCEL_LEAF_EACH(type, name) visit(name, other.name);
-#define ACCEL_LEAF_BYTES(type, name) +padded(n * i64(sizeof(type)))
+#define ACCEL_LEAF_BYTES(type, name) +padded(n* i64(sizeof(type)))
 #define ACCEL_LEAF_CARVE(type, name) cut<type>(memory, n),
 
 /// `LEAVES(X)` calls `X(type, name)` for each leaf. The destructor keeps Clang from passing two leaves as one
 /// small vector or integer, after which no loop over them would vectorise.
-#define ACCEL_DEFINE_RECORD(Name, LEAVES)                                                \
-  struct Name {                                                                          \
-    LEAVES(ACCEL_LEAF_VALUE)                                                             \
-    ACCEL_FN ~Name() {} \
-    struct Columns {                                                                     \
-      LEAVES(ACCEL_LEAF_POINTER)                                                         \
-      ACCEL_FN Name get(i64 i) const { return {LEAVES(ACCEL_LEAF_GET)}; }                \
-      ACCEL_FN void set(i64 i, const Name& element) const { LEAVES(ACCEL_LEAF_SET) }     \
-      ACCEL_FN Columns from(i64 i) const { return {LEAVES(ACCEL_LEAF_FROM)}; }           \
-      template <class Visit>                                                             \
-      ACCEL_FN void each(const Columns& other, const Visit& visit) const {               \
-        LEAVES(ACCEL_LEAF_EACH)                                                          \
-      }                                                                                  \
-    };                                                                                   \
-    static constexpr i64 bytes_for(i64 n) { return 0 LEAVES(ACCEL_LEAF_BYTES); }         \
-    ACCEL_FN static Columns carve(char* memory, i64 n) { return {LEAVES(ACCEL_LEAF_CARVE)}; } \
+#define ACCEL_DEFINE_RECORD(Name, LEAVES)                                                           \
+  struct Name {                                                                                     \
+    LEAVES(ACCEL_LEAF_VALUE)                                                                        \
+    ACCEL_FN ~Name() {}                                                                             \
+    struct Columns {                                                                                \
+      LEAVES(ACCEL_LEAF_POINTER)                                                                    \
+      ACCEL_FN Name get(i64 i) const { return {LEAVES(ACCEL_LEAF_GET)}; }                           \
+      ACCEL_FN void set(i64 i, const Name& element) const {LEAVES(ACCEL_LEAF_SET)} ACCEL_FN Columns \
+          from(i64 i) const {                                                                       \
+        return {LEAVES(ACCEL_LEAF_FROM)};                                                           \
+      }                                                                                             \
+      template <class Visit>                                                                        \
+      ACCEL_FN void each(const Columns& other, const Visit& visit) const {                          \
+        LEAVES(ACCEL_LEAF_EACH)                                                                     \
+      }                                                                                             \
+    };                                                                                              \
+    static constexpr i64 bytes_for(i64 n) { return 0 LEAVES(ACCEL_LEAF_BYTES); }                    \
+    ACCEL_FN static Columns carve(char* memory, i64 n) { return {LEAVES(ACCEL_LEAF_CARVE)}; }       \
   }
 
 namespace accel::cpu {

@@ -6,7 +6,7 @@ namespace {
 
 std::vector<std::string> compiler_options() {
   std::vector<std::string> options{
-      "-std=c++20", "-O2", "-fPIC", "-w", "-fno-math-errno", "-ffp-contract=fast", "-fno-strict-aliasing",
+      "-std=c++20", "-O2", "-fPIC", "-Wno-everything", "-fno-math-errno", "-ffp-contract=fast", "-fno-strict-aliasing",
       // Kernels wait for memory rather than for branches, and unrolling them would double the time to compile.
       "-fno-unroll-loops", "-fno-slp-vectorize",
       // Nothing unwinds through a kernel, so none registers itself with the C++ runtime.
