@@ -9,7 +9,7 @@
 #define ACCEL_SCALAR _Pragma("clang loop vectorize(disable)")
 #define ACCEL_PRAGMA(text) _Pragma(#text)
 #define ACCEL_INTERLEAVED(count) ACCEL_PRAGMA(clang loop vectorize(assume_safety) interleave_count(count))
-#define ACCEL_UNROLLED _Pragma("clang loop vectorize(disable) unroll_count(4)")
+#define ACCEL_UNROLLED _Pragma("unroll 4")
 #define ACCEL_INLINED __attribute__((always_inline))
 #define ACCEL_OUTLINED __attribute__((noinline))
 /// For code that runs once, after a fault, and should cost the compiler no time.

@@ -1,11 +1,12 @@
 // The scan skeleton.
 //
 // K has size(), length(), stride(), outputs(), combine(earlier, later) in scan order, elements(first, n, out) and
-// values(first, inclusive, preceding, n, out). Where runs restart, an element has a leaf more, which says so.
+// values(first, inclusive, preceding, n, out). Its Scanner is ScanTree or ScanSums. Where runs restart, an element has a leaf more, which says so.
 #pragma once
 
 #include "chain.hpp"
 #include "output.hpp"
+#include "sums.hpp"
 #include "tree.hpp"
 
 namespace accel::cpu {
@@ -72,7 +73,7 @@ class ScanPass {
 
   const K& k_;
   Output<typename K::Result> output_;
-  ScanTree<K, chunk> tree_;
+  typename K::template Scanner<K, chunk> tree_;
 };
 
 template <class K>

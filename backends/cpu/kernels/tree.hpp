@@ -47,7 +47,8 @@ ACCEL_FN typename K::Element fold_range(const K& k, const Columns& elements, i64
 #pragma clang loop vectorize_width(range_slack) interleave_count(1)
     for (i32 i = 0; i < ((i32(n) + i32(range_slack) - 1) & -i32(range_slack)); ++i) {
       const auto element = elements.get(i);
-      total = k.combine(total, i < i32(n) ? element : K::identity());
+      // Compared as floats, the counter is not widened to 64 bits.
+      total = k.combine(total, f32(i) < f32(i32(n)) - 0.5F ? element : K::identity());
     }
     return total;
   } else {

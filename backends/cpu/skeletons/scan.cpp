@@ -1,4 +1,6 @@
 // The skeletons that work through their elements chunk by chunk: the scan, the segmented fold and the filter.
+#include <algorithm>
+
 #include "cpu/skeletons/generator.hpp"
 #include "cpu/skeletons/source.hpp"
 
@@ -64,7 +66,12 @@ std::string scan_source(const ir::Kernel& kernel, const ir::ScanKernel& scan, Sc
     sweep.setup = "const i64 step = stride();\n";
     sweep.step = "step";
   }
-  write_elements(source, sweep, restart, in_scan_order, 8192);
+  write_elements(source, sweep, restart, in_scan_order, 16384);
+
+  const std::vector<Op>& primitives = scan.combiner.primitives;
+  const bool only_adds = restart == ir::no_id && reduces(kernel.graph, scan.combiner) &&
+                         std::ranges::all_of(primitives, [](Op op) { return op == Op::add; });
+  source.member(cat("template <class K, i64 n>\nusing Scanner = ", only_adds ? "ScanSums" : "ScanTree", "<K, n>;\n"));
 
   sweep.name = "values";
   sweep.parameters = "i64 first, const Element::Columns inclusive, const Element::Columns preceding";
