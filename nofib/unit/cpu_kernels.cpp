@@ -41,7 +41,8 @@ void expect_vector_loops(const char* name, const Program& program) {
   const std::string functions = explanation.source.substr(explanation.source.find("struct Kernel"));
   CHECK(functions.find("ACCEL_UNROLLED") == std::string::npos);
   CHECK(functions.find("ACCEL_SCALAR") == std::string::npos);
-  CHECK_NOTHROW(cpu::loaded_plugin().compile("#pragma clang diagnostic error \"-Wpass-failed\"\n" + explanation.source));
+  CHECK_NOTHROW(
+      cpu::loaded_plugin().compile("#pragma clang diagnostic error \"-Wpass-failed\"\n" + explanation.source));
 }
 
 template <class T>
@@ -67,7 +68,8 @@ TEST_CASE("the inner loops of CPU kernels vectorise") {
   const auto then = [](auto a, auto b) { return std::tuple{get<0>(a) * get<0>(b), get<1>(a) * get<0>(b) + get<1>(b)}; };
   const auto halvings = [](auto v) {
     return get<1>(while_loop(
-        std::tuple{v, 0}, [](auto s) { return get<0>(s) > 0.01; }, [](auto s) { return std::tuple{get<0>(s) / 2, get<1>(s) + 1}; }));
+        std::tuple{v, 0}, [](auto s) { return get<0>(s) > 0.01; },
+        [](auto s) { return std::tuple{get<0>(s) / 2, get<1>(s) + 1}; }));
   };
   const auto spin = [](auto v) { return make_complex(v, 1 - v) * make_complex(v, v); };
   expect_vector_loops("exp and log", select(x > 0.5, exp(x), log(x)));
@@ -85,7 +87,16 @@ TEMPLATE_TEST_CASE("the CPU's exp and log are within two units in the last place
   if (!has_cpu()) return;
   using Limits = std::numeric_limits<TestType>;
   const TestType far = 1.2F * std::log(Limits::max()), infinity = Limits::infinity();
-  const Vector<TestType> odd{0, -TestType(0), 1, -1, infinity, -infinity, Limits::quiet_NaN(), Limits::min(), Limits::denorm_min(), Limits::max()};
+  const Vector<TestType> odd{0,
+                             -TestType(0),
+                             1,
+                             -1,
+                             infinity,
+                             -infinity,
+                             Limits::quiet_NaN(),
+                             Limits::min(),
+                             Limits::denorm_min(),
+                             Limits::max()};
   const auto wide = uniform_between<TestType>(100'003, -far, far);
   for (const auto& x : {odd, wide, uniform_between<TestType>(100'003, 0, 2), run(Backend::cpu(), exp(wide))}) {
     expect_within_two_ulps<TestType>(x, exp(x), expl);

@@ -56,7 +56,8 @@ TEST_CASE("the CPU transforms without FFTW") {
     const auto values = interpreted(input);
     const auto wanted = interpreted(expected);
     std::remove_const_t<decltype(wanted)> found(wanted.size());
-    cpu::run_fft({kind, ir::Type::c128, 1, extents, values.data(), found.data()}, *team, runtime::allocate_host, cpu::Libraries::none);
+    cpu::run_fft({kind, ir::Type::c128, 1, extents, values.data(), found.data()}, *team, runtime::allocate_host,
+                 cpu::Libraries::none);
     CHECK(farthest_apart(found, wanted, scale) < 1e-11);
   };
   expect(FftKind::forward, numbers, fftn(numbers), 1);
@@ -80,7 +81,8 @@ TEST_CASE("the CPU multiplies matrices without CBLAS") {
     multiplier.run({type, batch, m, n, k, left.data(), right.data(), found.data()}, execution, cpu::Libraries::none);
     CHECK(farthest_apart(found, wanted) < 1e-11);
   };
-  const Acc<double, 3> a = random_uniform<double>(Shape{batch, m, k}, 1), b = random_uniform<double>(Shape{batch, k, n}, 2);
+  const Acc<double, 3> a = random_uniform<double>(Shape{batch, m, k}, 1),
+                       b = random_uniform<double>(Shape{batch, k, n}, 2);
   expect(ir::Type::f64, a, b);
   expect(ir::Type::c128, with_imaginary_parts(a), with_imaginary_parts(b));
 }

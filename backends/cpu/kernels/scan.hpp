@@ -1,7 +1,8 @@
 // The scan skeleton.
 //
 // K has size(), length(), stride(), outputs(), combine(earlier, later) in scan order, elements(first, n, out) and
-// values(first, inclusive, preceding, n, out). Its Scanner is ScanTree or ScanSums. Where runs restart, an element has a leaf more, which says so.
+// values(first, inclusive, preceding, n, out). Its Scanner is ScanTree or ScanSums. Where runs restart, an element has
+// a leaf more, which says so.
 #pragma once
 
 #include "chain.hpp"
