@@ -29,6 +29,7 @@ class CpuRoutine final : public runtime::Routine {
   void warm_up(std::span<const ir::Bits> scalars) const override { code(scalars); }
 
   void launch(Execution& execution, const runtime::Launch& launch) const {
+    if (runtime::logs(runtime::Topic::launch)) runtime::log(runtime::Topic::launch, ir::skeleton_name(*kernel_));
     std::vector<std::byte> packed(parameters_.bytes());
     parameters_.pack(launch.scalars, launch.inputs, launch.outputs, packed.data());
     execution.call(code(launch.scalars), packed.data(), launch.tag);

@@ -101,61 +101,62 @@ struct KernelNode {
 };
 
 // X(our name, the driver's symbol, parameters...). A symbol's suffix pins its signature.
-#define ACCEL_CUDA_DRIVER_FUNCTIONS(X)                                                                             \
-  X(init, cuInit, unsigned)                                                                                        \
-  X(version, cuDriverGetVersion, int*)                                                                             \
-  X(error_string, cuGetErrorString, Status, const char**)                                                          \
-  X(device_count, cuDeviceGetCount, int*)                                                                          \
-  X(device_get, cuDeviceGet, int*, int)                                                                            \
-  X(device_name, cuDeviceGetName, char*, int, int)                                                                 \
-  X(device_memory, cuDeviceTotalMem_v2, std::size_t*, int)                                                         \
-  X(device_attribute, cuDeviceGetAttribute, int*, DeviceAttribute, int)                                            \
-  X(context_retain, cuDevicePrimaryCtxRetain, DriverContext**, int)                                                \
-  X(context_release, cuDevicePrimaryCtxRelease_v2, int)                                                            \
-  X(context_push, cuCtxPushCurrent_v2, DriverContext*)                                                             \
-  X(context_pop, cuCtxPopCurrent_v2, DriverContext**)                                                              \
-  X(stream_create, cuStreamCreate, DriverStream**, unsigned)                                                       \
-  X(stream_destroy, cuStreamDestroy_v2, DriverStream*)                                                             \
-  X(stream_synchronize, cuStreamSynchronize, DriverStream*)                                                        \
-  X(stream_wait_event, cuStreamWaitEvent, DriverStream*, DriverEvent*, unsigned)                                   \
-  X(stream_is_capturing, cuStreamIsCapturing, DriverStream*, int*)                                                 \
-  X(event_create, cuEventCreate, DriverEvent**, unsigned)                                                          \
-  X(event_destroy, cuEventDestroy_v2, DriverEvent*)                                                                \
-  X(event_record, cuEventRecord, DriverEvent*, DriverStream*)                                                      \
-  X(event_query, cuEventQuery, DriverEvent*)                                                                       \
-  X(event_synchronize, cuEventSynchronize, DriverEvent*)                                                           \
-  X(event_elapsed, cuEventElapsedTime, float*, DriverEvent*, DriverEvent*)                                         \
-  X(module_load, cuModuleLoadData, DriverModule**, const void*)                                                    \
-  X(module_unload, cuModuleUnload, DriverModule*)                                                                  \
-  X(module_function, cuModuleGetFunction, DriverFunction**, DriverModule*, const char*)                            \
-  X(function_attribute, cuFuncGetAttribute, int*, FunctionAttribute, DriverFunction*)                              \
-  X(function_set_attribute, cuFuncSetAttribute, DriverFunction*, FunctionAttribute, int)                           \
-  X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, DriverFunction*, int, std::size_t)               \
-  X(launch, cuLaunchKernel, DriverFunction*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
-    DriverStream*, void**, void**)                                                                                 \
-  X(graph_create, cuGraphCreate, DriverGraph**, unsigned) \
-  X(graph_destroy, cuGraphDestroy, DriverGraph*) \
-  X(graph_add_kernel, cuGraphAddKernelNode_v2, DriverGraphNode**, DriverGraph*, DriverGraphNode* const*, std::size_t, const KernelNode*) \
-  X(graph_instantiate, cuGraphInstantiateWithFlags, DriverGraphExec**, DriverGraph*, std::uint64_t) \
-  X(graph_set_kernel, cuGraphExecKernelNodeSetParams_v2, DriverGraphExec*, DriverGraphNode*, const KernelNode*) \
-  X(graph_launch, cuGraphLaunch, DriverGraphExec*, DriverStream*) \
-  X(graph_exec_destroy, cuGraphExecDestroy, DriverGraphExec*) \
-  X(memory_info, cuMemGetInfo_v2, std::size_t*, std::size_t*)                                                      \
-  X(allocate, cuMemAlloc_v2, void**, std::size_t)                                                                  \
-  X(free, cuMemFree_v2, void*)                                                                                     \
-  X(host_allocate, cuMemHostAlloc, void**, std::size_t, unsigned)                                                  \
-  X(host_free, cuMemFreeHost, void*)                                                                               \
-  X(pointer_attribute, cuPointerGetAttribute, void*, int, const void*)                                             \
-  X(pool_create, cuMemPoolCreate, DriverPool**, const PoolProperties*)                                             \
-  X(pool_destroy, cuMemPoolDestroy, DriverPool*)                                                                   \
-  X(pool_set_attribute, cuMemPoolSetAttribute, DriverPool*, int, void*)                                            \
-  X(pool_trim, cuMemPoolTrimTo, DriverPool*, std::size_t)                                                          \
-  X(pool_allocate, cuMemAllocFromPoolAsync, void**, std::size_t, DriverPool*, DriverStream*)                       \
-  X(pool_free, cuMemFreeAsync, void*, DriverStream*)                                                               \
-  X(upload, cuMemcpyHtoDAsync_v2, void*, const void*, std::size_t, DriverStream*)                                  \
-  X(download, cuMemcpyDtoHAsync_v2, void*, const void*, std::size_t, DriverStream*)                                \
-  X(copy, cuMemcpyDtoDAsync_v2, void*, const void*, std::size_t, DriverStream*)                                    \
-  X(fill, cuMemsetD8Async, void*, unsigned char, std::size_t, DriverStream*)                                       \
+#define ACCEL_CUDA_DRIVER_FUNCTIONS(X)                                                                                \
+  X(init, cuInit, unsigned)                                                                                           \
+  X(version, cuDriverGetVersion, int*)                                                                                \
+  X(error_string, cuGetErrorString, Status, const char**)                                                             \
+  X(device_count, cuDeviceGetCount, int*)                                                                             \
+  X(device_get, cuDeviceGet, int*, int)                                                                               \
+  X(device_name, cuDeviceGetName, char*, int, int)                                                                    \
+  X(device_memory, cuDeviceTotalMem_v2, std::size_t*, int)                                                            \
+  X(device_attribute, cuDeviceGetAttribute, int*, DeviceAttribute, int)                                               \
+  X(context_retain, cuDevicePrimaryCtxRetain, DriverContext**, int)                                                   \
+  X(context_release, cuDevicePrimaryCtxRelease_v2, int)                                                               \
+  X(context_push, cuCtxPushCurrent_v2, DriverContext*)                                                                \
+  X(context_pop, cuCtxPopCurrent_v2, DriverContext**)                                                                 \
+  X(stream_create, cuStreamCreate, DriverStream**, unsigned)                                                          \
+  X(stream_destroy, cuStreamDestroy_v2, DriverStream*)                                                                \
+  X(stream_synchronize, cuStreamSynchronize, DriverStream*)                                                           \
+  X(stream_wait_event, cuStreamWaitEvent, DriverStream*, DriverEvent*, unsigned)                                      \
+  X(stream_is_capturing, cuStreamIsCapturing, DriverStream*, int*)                                                    \
+  X(event_create, cuEventCreate, DriverEvent**, unsigned)                                                             \
+  X(event_destroy, cuEventDestroy_v2, DriverEvent*)                                                                   \
+  X(event_record, cuEventRecord, DriverEvent*, DriverStream*)                                                         \
+  X(event_query, cuEventQuery, DriverEvent*)                                                                          \
+  X(event_synchronize, cuEventSynchronize, DriverEvent*)                                                              \
+  X(event_elapsed, cuEventElapsedTime, float*, DriverEvent*, DriverEvent*)                                            \
+  X(module_load, cuModuleLoadData, DriverModule**, const void*)                                                       \
+  X(module_unload, cuModuleUnload, DriverModule*)                                                                     \
+  X(module_function, cuModuleGetFunction, DriverFunction**, DriverModule*, const char*)                               \
+  X(function_attribute, cuFuncGetAttribute, int*, FunctionAttribute, DriverFunction*)                                 \
+  X(function_set_attribute, cuFuncSetAttribute, DriverFunction*, FunctionAttribute, int)                              \
+  X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, DriverFunction*, int, std::size_t)                  \
+  X(launch, cuLaunchKernel, DriverFunction*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,    \
+    DriverStream*, void**, void**)                                                                                    \
+  X(graph_create, cuGraphCreate, DriverGraph**, unsigned)                                                             \
+  X(graph_destroy, cuGraphDestroy, DriverGraph*)                                                                      \
+  X(graph_add_kernel, cuGraphAddKernelNode_v2, DriverGraphNode**, DriverGraph*, DriverGraphNode* const*, std::size_t, \
+    const KernelNode*)                                                                                                \
+  X(graph_instantiate, cuGraphInstantiateWithFlags, DriverGraphExec**, DriverGraph*, std::uint64_t)                   \
+  X(graph_set_kernel, cuGraphExecKernelNodeSetParams_v2, DriverGraphExec*, DriverGraphNode*, const KernelNode*)       \
+  X(graph_launch, cuGraphLaunch, DriverGraphExec*, DriverStream*)                                                     \
+  X(graph_exec_destroy, cuGraphExecDestroy, DriverGraphExec*)                                                         \
+  X(memory_info, cuMemGetInfo_v2, std::size_t*, std::size_t*)                                                         \
+  X(allocate, cuMemAlloc_v2, void**, std::size_t)                                                                     \
+  X(free, cuMemFree_v2, void*)                                                                                        \
+  X(host_allocate, cuMemHostAlloc, void**, std::size_t, unsigned)                                                     \
+  X(host_free, cuMemFreeHost, void*)                                                                                  \
+  X(pointer_attribute, cuPointerGetAttribute, void*, int, const void*)                                                \
+  X(pool_create, cuMemPoolCreate, DriverPool**, const PoolProperties*)                                                \
+  X(pool_destroy, cuMemPoolDestroy, DriverPool*)                                                                      \
+  X(pool_set_attribute, cuMemPoolSetAttribute, DriverPool*, int, void*)                                               \
+  X(pool_trim, cuMemPoolTrimTo, DriverPool*, std::size_t)                                                             \
+  X(pool_allocate, cuMemAllocFromPoolAsync, void**, std::size_t, DriverPool*, DriverStream*)                          \
+  X(pool_free, cuMemFreeAsync, void*, DriverStream*)                                                                  \
+  X(upload, cuMemcpyHtoDAsync_v2, void*, const void*, std::size_t, DriverStream*)                                     \
+  X(download, cuMemcpyDtoHAsync_v2, void*, const void*, std::size_t, DriverStream*)                                   \
+  X(copy, cuMemcpyDtoDAsync_v2, void*, const void*, std::size_t, DriverStream*)                                       \
+  X(fill, cuMemsetD8Async, void*, unsigned char, std::size_t, DriverStream*)                                          \
   X(fill_rows, cuMemsetD2D8Async, void*, std::size_t, unsigned char, std::size_t, std::size_t, DriverStream*)
 
 struct Driver {

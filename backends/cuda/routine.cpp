@@ -71,7 +71,8 @@ class GpuRoutine::Rehearsal : public Launcher {
 
 class GpuRoutine::Queuer final : public Rehearsal {
  public:
-  Queuer(const GpuRoutine& routine, const runtime::Launch& launch, FaultSink sink, const runtime::Allocator& allocate, const std::shared_ptr<Series>& series)
+  Queuer(const GpuRoutine& routine, const runtime::Launch& launch, FaultSink sink, const runtime::Allocator& allocate,
+         const std::shared_ptr<Series>& series)
       : Rehearsal(routine), scope_(context_), allocate_(allocate), series_(series) {
     if (routine.passes_by_reference()) {
       std::vector<std::byte> packed(routine.parameter_bytes_);
@@ -112,9 +113,11 @@ class GpuRoutine::Queuer final : public Rehearsal {
 
     if (!extras.empty()) std::memcpy(arguments_.data() + fixed_bytes_, extras.data(), extras.size_bytes());
     const KernelCall call{entry.handle,
-        {{static_cast<unsigned>(grid.blocks), static_cast<unsigned>(grid.blocks_y), static_cast<unsigned>(grid.blocks_z)},
-         {static_cast<unsigned>(grid.threads), 1, 1}, static_cast<unsigned>(grid.dynamic_shared)},
-        {reinterpret_cast<const char*>(arguments_.data()), fixed_bytes_ + extras.size_bytes()}};
+                          {{static_cast<unsigned>(grid.blocks), static_cast<unsigned>(grid.blocks_y),
+                            static_cast<unsigned>(grid.blocks_z)},
+                           {static_cast<unsigned>(grid.threads), 1, 1},
+                           static_cast<unsigned>(grid.dynamic_shared)},
+                          {reinterpret_cast<const char*>(arguments_.data()), fixed_bytes_ + extras.size_bytes()}};
     context_.note_launch(entry.symbol);
     if (series_) {
       context_.queue().hold(call, entry.module, series_);
@@ -178,7 +181,8 @@ void GpuRoutine::warm_up(std::span<const ir::Bits> scalars) const {
   generator_->launch(rehearsal, {0, scalars, {nulls.data(), inputs_}, {nulls.data(), outputs_}});
 }
 
-void GpuRoutine::launch(const runtime::Launch& launch, const FaultSink& sink, const runtime::Allocator& scratch, const std::shared_ptr<Series>& series) const {
+void GpuRoutine::launch(const runtime::Launch& launch, const FaultSink& sink, const runtime::Allocator& scratch,
+                        const std::shared_ptr<Series>& series) const {
   Queuer queuer(*this, launch, sink, scratch, series);
   generator_->launch(queuer, launch);
 }

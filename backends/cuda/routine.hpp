@@ -23,7 +23,8 @@ class GpuRoutine final : public runtime::Routine {
     return generator_->most_rounds(scalars, fed_inputs);
   }
   /// With a series, its kernels are held back.
-  void launch(const runtime::Launch& launch, const FaultSink& sink, const runtime::Allocator& scratch, const std::shared_ptr<Series>& series) const;
+  void launch(const runtime::Launch& launch, const FaultSink& sink, const runtime::Allocator& scratch,
+              const std::shared_ptr<Series>& series) const;
 
  private:
   struct EntryPoint;

@@ -22,9 +22,9 @@ bool busy_program_is_right(const Backend& backend) {
   const Backend limited = backend.with({.memory_limit = 3000});
   const auto first = enqueue(limited, scan(Vector<int>(std::vector<int>(300, 1)), _1 + _2));
   const auto second = enqueue(limited, first * 2);
-  const auto looped = enqueue(limited.on_stream(nullptr), for_loop(100, take(second, 2), [](auto i, auto state) {
-                                return reverse(state) + cast<int>(i);
-                              }));
+  const auto looped =
+      enqueue(limited.on_stream(nullptr),
+              for_loop(100, take(second, 2), [](auto i, auto state) { return reverse(state) + cast<int>(i); }));
   const auto third = run(limited, second * 2);
   return looped.to_vector() == std::vector{4952, 4954} && first.at(299) == 300 && third.at(299) == 1200;
 }

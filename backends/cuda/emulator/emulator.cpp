@@ -62,7 +62,9 @@ void drain() { state().queue.run_up_to(state().queue.end()); }
 EmulatedEvent& event_of(DriverEvent* event) { return *reinterpret_cast<EmulatedEvent*>(event); }
 KernelFunction& function_of(DriverFunction* function) { return *reinterpret_cast<KernelFunction*>(function); }
 template <class Handle>
-EmulatedGraph& graph_of(Handle* graph) { return *reinterpret_cast<EmulatedGraph*>(graph); }
+EmulatedGraph& graph_of(Handle* graph) {
+  return *reinterpret_cast<EmulatedGraph*>(graph);
+}
 
 void queue_launch(const KernelLaunch& launch) {
   state().queue.add([launch, named = launch.named_blocks(state().device)] { launch.run(named); });
@@ -156,13 +158,16 @@ void launch(DriverFunction* handle, unsigned x, unsigned y, unsigned z, unsigned
 
 void graph_create(DriverGraph** graph, unsigned) { create<EmulatedGraph>(graph); }
 void graph_destroy(DriverGraph* graph) { destroy<EmulatedGraph>(graph); }
-void graph_add_kernel(DriverGraphNode** node, DriverGraph* graph, DriverGraphNode* const* earlier, std::size_t count, const KernelNode* kernel) {
+void graph_add_kernel(DriverGraphNode** node, DriverGraph* graph, DriverGraphNode* const* earlier, std::size_t count,
+                      const KernelNode* kernel) {
   const std::size_t length = graph_of(graph).size();
   require(length == 0 || (count == 1 && reinterpret_cast<std::size_t>(*earlier) == length), "a graph that is no chain");
   graph_of(graph).emplace_back(*kernel);
   *node = reinterpret_cast<DriverGraphNode*>(length + 1);
 }
-void graph_instantiate(DriverGraphExec** copy, DriverGraph* graph, std::uint64_t) { create<EmulatedGraph>(copy, graph_of(graph)); }
+void graph_instantiate(DriverGraphExec** copy, DriverGraph* graph, std::uint64_t) {
+  create<EmulatedGraph>(copy, graph_of(graph));
+}
 void graph_set_kernel(DriverGraphExec* graph, DriverGraphNode* node, const KernelNode* kernel) {
   graph_of(graph).at(reinterpret_cast<std::size_t>(node) - 1) = KernelLaunch(*kernel);
 }

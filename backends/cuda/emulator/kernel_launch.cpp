@@ -32,8 +32,11 @@ std::vector<AddressSpace::Block> KernelLaunch::named_blocks(const AddressSpace& 
 void KernelLaunch::run(const std::vector<AddressSpace::Block>& named) const {
   const auto [x, y, z] = shape_.blocks;
   try {
-    run_grid({function_->entry, {static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)},
-              static_cast<int>(shape_.threads[0]), shape_.shared, reinterpret_cast<const unsigned char*>(words_.data())});
+    run_grid({function_->entry,
+              {static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)},
+              static_cast<int>(shape_.threads[0]),
+              shape_.shared,
+              reinterpret_cast<const unsigned char*>(words_.data())});
     for (const AddressSpace::Block& block : named) block->check_gaps();
   } catch (const Violation& violation) {
     throw Violation(violation.status(), function_->name + ": " + violation.what());
