@@ -42,10 +42,12 @@ class HeldRow {
 
   template <class Results, class Outputs, class... Totals>
   ACCEL_DEVICE void store_each(const Parameters& a, Faults& faults, const Totals&... totals) const {
+    if (!real_) return;
+    const i64 start = row_ * length_;
     ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
       const int offset = chunk_.offset + u * chunk_.step;
-      store_positions<Results, Outputs>(a, faults, chunk_.vectors[u], row_ * length_ + chunk_.offset + u * chunk_.step,
-                                        real_ ? length_ - offset : 0, totals...);
+      if (offset >= length_) return;
+      store_positions<Results, Outputs>(a, faults, chunk_.vectors[u], start + u32(offset), length_ - offset, totals...);
     }
   }
 

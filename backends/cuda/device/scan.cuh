@@ -50,7 +50,7 @@ ACCEL_DEVICE void scan_tiles(const Parameters& a, Faults& faults, i64 size, i64 
 
   Vector<Reads> vectors[depth];
   load_vectors(a, 0, base, offset, step, count, vectors);
-  const auto prefetch = [&] { prefetch_tile<Reads, threads, depth>(a, base + direction * ahead * tile, size); };
+  prefetch_tile<Reads, threads, depth>(a, base + direction * ahead * tile, size);
 
   // From the right, a run starts just before a row does, and at the last element.
   const RowStarts<tile> starts(base + (from_right ? 1 : 0), rows ? length : 1);
@@ -76,7 +76,7 @@ ACCEL_DEVICE void scan_tiles(const Parameters& a, Faults& faults, i64 size, i64 
 
   Value prefix = scan.survey(a, faults);
   const bool continues = chain_warps<Op, threads>(a, faults, {statuses, number, number == tiles - 1}, scan.has_head(),
-                                                  segmented && (scan.heads & 1) != 0, prefix, prefetch);
+                                                  segmented && (scan.heads & 1) != 0, prefix, [] {});
 
   Vector<typename Results::Reads> again[depth];
   load_vectors(a, 0, base, offset, step, count, again);

@@ -197,12 +197,16 @@ class SegmentFold {
     faults.publish();
     Value total{};
     ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
-      Pack<Value, width> pack = packs[0];
-      if constexpr (depth > 1) pack = load_pack<width, Access::aligned>(stage(first) + u * width);
+      Held<Value, width> staged;
+      if constexpr (depth > 1) staged.template load<Access::aligned, 1>(stage(first) + u * width);
+      Pack<Value, width> pack;
       ACCEL_UNROLL for (int k = 0; k < width; ++k) {
         const int at = u * width + k;
-        if (at > 0 && (heads >> at & 1) == 0) pack.lanes[k] = Op::at(a, faults, total, pack.lanes[k]);
-        total = pack.lanes[k];
+        Value element = packs[0].lanes[k];
+        if constexpr (depth > 1) element = staged[k];
+        const bool extends = at > 0 && (heads >> at & 1) == 0;
+        total = extends || Op::harmless ? choose(extends, Op::at(a, faults, total, element), element) : element;
+        pack.lanes[k] = total;
       }
       if constexpr (each > 1) store_pack<Access::aligned>(stage(first) + u * width, pack);
     }

@@ -170,19 +170,24 @@ template <class Reads, int depth>
 ACCEL_DEVICE void load_vectors(const Parameters& a, i64 outer, i64 base, int offset, int step, int count,
                                Vector<Reads> (&vectors)[depth]) {
   constexpr int width = Reads::width;
-  const auto is_whole = [&](int u) { return offset + u * step + width <= count; };
+  const int end = (count - 1) & -width;
   ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
     // Set apart from the branches, these need no registers until they are used.
-    const int start = lesser(offset + u * step, (count - 1) & -width);
+    const int start = lesser(offset + u * step, end);
     vectors[u].outer = outer;
     vectors[u].first = base + u32(start);
-    vectors[u].last = lesser(count - start, width) - 1;
-    if (is_whole(u)) vectors[u].packs = load_whole<Reads>(a, outer, base + offset + u * step).packs;
+    vectors[u].last = width == 1 ? 0 : lesser(count - start, width) - 1;
   }
-  if (is_whole(0) && is_whole(depth - 1)) return;
-  const Vector<Reads> end = load_clamped<Reads>(a, outer, base, (count - 1) & -width, count);
+  if ((count & (width - 1)) == 0) {
+    ACCEL_UNROLL for (int u = 0; u < depth; ++u) vectors[u].packs = load_whole<Reads>(a, outer, vectors[u].first).packs;
+    return;
+  }
+  const auto partial = Reads::template load<false>(a, outer, base + u32(end), count - 1 - end);
   ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
-    if (!is_whole(u)) vectors[u].packs = end.packs;
+    if (offset + u * step < end) vectors[u].packs = load_whole<Reads>(a, outer, base + u32(offset + u * step)).packs;
+  }
+  ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
+    if (offset + u * step >= end) vectors[u].packs = partial;
   }
 }
 

@@ -189,9 +189,7 @@ class FoldGenerator final : public Generator {
     // A warp takes several chunks if there are enough to go round, as joining warps costs about as much as one.
     const int block_warps = threads_ / warp_size;
     const Int chunks = divide_up(length, warp_chunk());
-    const Int fewest_warps = std::max(divide_up(limits_.multiprocessors * Int{3} * block_warps, rows), chunks / 8);
-    const Int wanted_warps =
-        std::max(fewest_warps, std::min(divide_up(wanted_blocks() * block_warps, rows), chunks / 4));
+    const Int wanted_warps = std::max(divide_up(limits_.multiprocessors * Int{3} * block_warps, rows), chunks / 4);
     const int warps = power_of_two_above(std::min(wanted_warps, chunks), block_warps);
     const Int parts = warps < block_warps ? 1 : parts_for(rows, chunks / block_warps);
     const Int blocks = divide_up(rows, block_warps / warps) * parts;
