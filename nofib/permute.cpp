@@ -49,6 +49,27 @@ TEST_CASE("float scatter keeps NaN, negative zero and subnormals", "[prelude][pe
   expect_values<float>(scatter(values, defaults, targets, _1 + _2), {-6, nan, nan, -0.0F, 1e-40F});
 }
 
+TEST_CASE("float scatter finds extremes among many of either sign, wherever they gather", "[prelude][permute]") {
+  const auto extremes = compile([](auto a, auto defaults, auto targets) {
+    return std::tuple{scatter(a, defaults, targets, min(_1, _2)), scatter(a, defaults, targets, max(_1, _2))};
+  });
+  for (const Int bins : {6, 3000}) {
+    // The second half crowds into three bins: one negative, one positive and one mixed.
+    auto targets = random_between(6000, 3, bins - 1);
+    auto values = random_reals<float>(6000);
+    for (int k = 3000; k < 6000; ++k) {
+      targets[k] = k % 3;
+      values[k] += std::array{-2.0F, 2.0F, 0.0F}.at(k % 3);
+    }
+    std::vector<float> defaults(bins, 0);
+    defaults[0] = -2;
+    defaults[1] = 2;
+    const auto [low, high] = extremes(vector_of(values), vector_of(defaults), vector_of(targets));
+    expect_values(low, host_scatter(values, defaults, targets, [](float x, float y) { return std::min(x, y); }));
+    expect_values(high, host_scatter(values, defaults, targets, [](float x, float y) { return std::max(x, y); }));
+  }
+}
+
 TEST_CASE("permute sends a matrix into rank 3, and skips empty targets", "[prelude][permute]") {
   const Shape shape{45, 70};
   const auto values = random_between(shape.size(), -50, 50);

@@ -233,6 +233,19 @@ TEST_CASE("a loop of stencils carries several grids, in their places or swapped"
   expect_values(v, vs);
 }
 
+TEST_CASE("a loop of stencils checks that its grids have one shape", "[prelude][stencil][loops]") {
+  const auto exchange = compile([](auto u, auto v) {
+    return for_loop(9, std::tuple{u, v}, [](auto, auto state) {
+      const auto pass = [](auto left, auto right) { return std::tuple{right(1) + 1, left(0)}; };
+      return unzip(stencil(get<0>(state), boundary::wrap, get<1>(state), boundary::wrap, pass));
+    });
+  });
+  const auto [u, v] = exchange(Vector<int>{10, 20, 30}, Vector<int>{100, 200, 300});
+  expect_values<int>(u, {305, 105, 205});
+  expect_values<int>(v, {24, 34, 14});
+  expect_error<ShapeError>([&] { exchange(Vector<int>{1, 2, 3}, Vector<int>{1, 2}); });
+}
+
 TEST_CASE("pad and read see what a stencil sees", "[prelude][stencil]") {
   const Edge edge = each_edge();
   CAPTURE(edge);

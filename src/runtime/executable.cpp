@@ -39,12 +39,12 @@ std::optional<StencilLoop> find_stencil_loop(const passes::Plan& plan, const pas
     passes::append(grids, Ids{*fed, output.array});
   }
   passes::append(fixed, launch->scalars);
-  passes::append(fixed, step.checks);
   fixed.push_back(launch->work);
   if (std::any_of(fixed.begin(), fixed.end(), varies)) return std::nullopt;
 
   // The host runs the rest of the state ahead, so that must not look at the grids.
   rest.push_back(loop.test.results[0]);
+  passes::append(rest, step.checks);
   const Ids needed = passes::host_dependencies(graph, rest);
   if (std::ranges::find_first_of(needed, grids) != needed.end()) return std::nullopt;
   return found;

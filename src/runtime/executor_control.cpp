@@ -52,6 +52,7 @@ void Executor::take_rounds(const passes::LoopStep& loop, const StencilLoop& sten
   const auto grid = [&](std::size_t k) -> Slot& { return state[graph_[step.inputs[stencil.fed_inputs[k]]].imm].array; };
   Int rounds = 0;
   do {
+    for (const ir::Id check : loop.body.steps[0].checks) values_.get(check);
     gather(loop.body.results, state);
     for (std::size_t k = 0; k < step.outputs.size(); ++k) grid(k) = slot(step.inputs[stencil.fed_inputs[k]]);
     enter_round(loop, state);

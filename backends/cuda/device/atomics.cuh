@@ -6,17 +6,6 @@
 enum class Atomic { none, add, min, max, bit_and, bit_or, bit_xor };
 enum class Memory { global, shared };
 
-/// A word of shared memory that other threads change by atomics.
-template <class Word>
-ACCEL_DEVICE Word peek(Word* word) {
-#if ACCEL_PEEK == 1
-  if constexpr (sizeof(Word) == 4) return atomic_or(word, Word(0));
-  return atomic_cas(word, Word(0), Word(0));
-#else
-  return load_volatile(word);
-#endif
-}
-
 /// Replaces the value at `target`, of up to 8 bytes, by f of it. One of 1 or 2 bytes goes by the word around it.
 template <Memory memory, class T, class F>
 ACCEL_DEVICE void update_by_swapping(T* target, F f) {
@@ -43,6 +32,21 @@ ACCEL_DEVICE bool hardware_adds_exactly(T) {
   return true;
 }
 
+/// The minimum or maximum, by integer atomics, in a slot that has seen no other update. Positive floats are ordered as
+/// signed integers are, and negative ones backwards as unsigned. A NaN becomes the one that no number displaces.
+template <Atomic atomic>
+ACCEL_DEVICE void update_extreme(f32* slot, f32 value) {
+  constexpr bool rises = atomic == Atomic::max;
+  const i32 bits = value == value ? same_bits<i32>(value) : rises ? 0x7FFFFFFF : -1;
+  if (bits >= 0) {
+    i32* const word = reinterpret_cast<i32*>(slot);
+    rises ? atomic_max(word, bits) : atomic_min(word, bits);
+  } else {
+    u32* const word = reinterpret_cast<u32*>(slot);
+    rises ? atomic_min(word, u32(bits)) : atomic_max(word, u32(bits));
+  }
+}
+
 /// Combines `value` into `target`. `f(old)` is the same operation, for when the hardware cannot do it.
 template <Memory memory, Atomic atomic, class T, class F>
 ACCEL_DEVICE void update_leaf(T* target, T value, F f) {
@@ -56,6 +60,8 @@ ACCEL_DEVICE void update_leaf(T* target, T value, F f) {
     } else {
       update_by_swapping<memory>(target, f);
     }
+  } else if constexpr (T(0.5) != 0) {
+    memory == Memory::shared ? update_extreme<atomic>(target, value) : update_by_swapping<memory>(target, f);
   } else if constexpr (atomic == Atomic::min) {
     atomic_min(target, value);
   } else if constexpr (atomic == Atomic::max) {

@@ -164,6 +164,7 @@ void store_word_volatile(W* to, decltype(W()) word) {
   accel_machine->may_yield();
   store_word(to, word);
 }
+#define peek load_word_volatile
 #define load_word_read_only load_word
 #define load_word_streaming load_word
 #define load_word_acquire load_word_volatile

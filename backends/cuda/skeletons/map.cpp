@@ -3,7 +3,6 @@
 #include "cuda/skeletons/skeletons.hpp"
 #include "cuda/skeletons/source.hpp"
 #include "cuda/skeletons/transposition.hpp"
-#include "cuda/skeletons/tune.hpp"
 #include "cuda/skeletons/unrolling.hpp"
 
 namespace accel::cuda {
@@ -19,10 +18,11 @@ Lanes aligned_map_lanes(const ir::Kernel& kernel, const ir::MapKernel& map) {
 }
 
 /// Cells that lie close together tend to loop equally long, so code with a loop gets a compact sheet.
-std::optional<Sheet> sheet_for(const ir::Graph& graph, const ir::MapKernel& map) {
+std::optional<Sheet> sheet_for(const ir::Graph& graph, const ir::MapKernel& map, int width) {
   if (has_loop(graph, map.values)) return Sheet{.lane_rows = 4};
-  const int cells = affordable_copies(graph, map.values, TUNE(CELLS, 8), 1024);
-  const int rows = std::min(cells, TUNE(DOWN, 4));
+  const int cells = affordable_copies(graph, map.values, 8, 1024);
+  // A warp's narrow elements fill a cache line only with more of them on a row.
+  const int rows = std::min(cells, width > 4 ? 4 : 8);
   return cells < 4 ? std::nullopt : std::optional(Sheet{.rows = rows, .columns = cells / rows});
 }
 
@@ -40,12 +40,12 @@ class MapGenerator final : public Generator {
       : kernel_(std::move(kernel)),
         map_(&map),
         aligned_(aligned_map_lanes(*kernel_, map)),
-        sheet_(sheet_for(kernel_->graph, map)),
+        sheet_(sheet_for(kernel_->graph, map, aligned_.width())),
         views_(sheet_ ? matrix_views(*kernel_, map) : std::vector<MatrixView>{}),
         transposition_(has_loop(kernel_->graph, map.values) ? nullptr : Transposition::find(views_, limits)),
         suits_vectors_(aligned_.width() > 1 && !reads_lane_by_lane(kernel_->graph, map, aligned_)),
         threads_(limits.small_tiles ? 64 : 256),
-        fewest_in_sheets_(limits.small_tiles ? 2048 : TUNE(SHEETS_FROM, 1 << 18)) {}
+        fewest_in_sheets_(limits.small_tiles ? 2048 : 1 << 18) {}
 
   [[nodiscard]] Variant general_variant() const override { return nothing_aligned; }
 
@@ -88,10 +88,8 @@ class MapGenerator final : public Generator {
   bool launch_sheets(Launcher& launcher, const runtime::Launch& launch) const {
     for (std::size_t k = 0; k < views_.size(); ++k) {
       const auto shape = views_[k].shape(launch);
-      const Int warps = shape && sheet_ ? sheet_->count(*shape) : 0;
-      if (warps == 0) continue;
-      launcher.launch(launcher.function(in_sheets + k, "map"),
-                      {divide_up(warps, Sheet::threads / warp_size), Sheet::threads}, (*shape)[0], (*shape)[1]);
+      if (!shape || !sheet_ || !sheet_->suits(*shape)) continue;
+      sheet_->launch(launcher, in_sheets + k, *shape);
       return true;
     }
     return false;

@@ -3,7 +3,6 @@
 
 #include "cuda/skeletons/skeletons.hpp"
 #include "cuda/skeletons/source.hpp"
-#include "cuda/skeletons/tune.hpp"
 #include "cuda/skeletons/unrolling.hpp"
 #include "cuda/skeletons/updaters.hpp"
 
@@ -27,7 +26,7 @@ int elements_in_flight(const ir::Graph& graph, const ir::PermuteKernel& permute)
   if (permute.combiner && permute.combiner->primitives.empty()) {
     // Each copy has loops that retry or wait for a lock, which are slow to compile.
     roots.insert(roots.end(), permute.combiner->results.begin(), permute.combiner->results.end());
-    most = std::min(most, TUNE(LOCKED, 4));
+    most = std::min(most, 8);
   }
   return affordable_copies(graph, roots, most, 512);
 }
@@ -51,7 +50,7 @@ class PermuteGenerator final : public Generator {
   [[nodiscard]] std::string source(Variant variant) const override {
     const Lanes lanes =
         (variant & aligned) != 0 ? aligned_ : Lanes(kernel_->graph, roots_, {permute_->index}, aligned_.width(), false);
-    Source source(*kernel_, cat("#define ACCEL_PEEK ", TUNE(PEEK, 1), "\n", permute_text));
+    Source source(*kernel_, permute_text);
     source.record("Element", roots_);
     source.reads("Reads", lanes);
     source.lane_function("Body", "Element", roots_, lanes, "Reads");
@@ -99,6 +98,9 @@ class PermuteGenerator final : public Generator {
 
  private:
   static constexpr Variant aligned = 1, few_bins = 2;
+  /// Of many bins: the slots, and how many elements each sees before they start afresh.
+  static constexpr int most_cached = 8192;
+  static constexpr Int elements_for_each_slot = 2;
 
   struct Slots {
     Variant variant = 0;
@@ -121,8 +123,8 @@ class PermuteGenerator final : public Generator {
       const Int count = round_up(bins * copies, warp_size) + warp_size;
       return {few_bins, count, count * bytes, copies};
     }
-    const int count = power_of_two_below(std::min(worthwhile, modest_shared() / (bytes + 4)), most_cached_);
-    return {0, count, count * (bytes + 4), divide_up(Int{turn_} * count, Int{threads_} * items_)};
+    const int count = power_of_two_below(std::min(worthwhile, modest_shared() / (bytes + 4)), most_cached);
+    return {0, count, count * (bytes + 4), divide_up(elements_for_each_slot * count, Int{threads_} * items_)};
   }
 
   KernelPtr kernel_;
@@ -132,7 +134,6 @@ class PermuteGenerator final : public Generator {
   int items_;
   Lanes aligned_;
   int threads_;
-  int most_cached_ = TUNE(SLOTS, 8192), turn_ = TUNE(TURN, 2);
   std::optional<UpdaterChoice> updater_;
 };
 

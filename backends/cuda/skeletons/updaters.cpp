@@ -27,7 +27,7 @@ Type held_type(const ir::Graph& graph, ir::Id value, Op op) {
 
 const char* hardware_atomic(Type type, Op op) {
   if (op == Op::add && type != Type::boolean) return "add";
-  if (is_float(type)) return "none";
+  if (type == Type::f64) return "none";
   switch (op) {
     case Op::min: return "min";
     case Op::max: return "max";
