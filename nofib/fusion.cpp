@@ -80,6 +80,25 @@ TEST_CASE_METHOD(Operands, "an index that is read from a stored array may pass t
   expect_passes(2, gather(odd_or_zero, order));
 }
 
+TEST_CASE_METHOD(Operands, "a filter that is only folded is not packed", "[fusion]") {
+  const auto digits = [](auto left, auto right) {
+    return std::tuple{(get<0>(left) * get<1>(right)) + get<0>(right), get<1>(left) * get<1>(right)};
+  };
+  for (const int least : {50, 100}) {
+    const auto some = filter(keys, _1 >= least);
+    expect_passes(1, sum(some * 2));
+    expect_passes(1, unit(some.size()));
+    expect_passes(1, mean(compact(x, keys >= least)));
+    expect_passes(1, fold(map(some, [](auto k) { return std::tuple{k, 101}; }), std::tuple{7, 1}, digits));
+    expect_passes(2, std::tuple{some, sum(some)});
+    expect_passes(2, sum(imap(some, [](auto k, auto i) { return k * i; })));
+  }
+  CHECK(run(fold(filter(keys, _1 == 3), 3, [](auto a, auto b) { return a * b / b; })).value() == 3);
+  CHECK(run(minimum(filter(keys, _1 > 50))).value() == 51);
+  CHECK(run(argmax(filter(Vector<int>{1, 5, 0, 9}, _1 > 2))).value() == 1);
+  CHECK_THROWS_AS(run(minimum(filter(keys, _1 > 99))), ShapeError);
+}
+
 TEST_CASE_METHOD(Operands, "siblings share one pass", "[fusion]") {
   expect_passes(1, std::tuple{x + y, x - y});
   expect_passes(1, std::tuple{minimum(x), argmax(x), sum(x * y)});

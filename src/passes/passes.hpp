@@ -23,6 +23,9 @@ Module lift_checks(const Module& module, const Settings& settings);
 /// Computes a map over the survivors of a filter within that filter.
 Module map_into_filter(const Module& module, const Settings& settings);
 
+/// Replaces a filter whose survivors are only folded or counted by folds that skip the other elements.
+Module filter_into_fold(const Module& module, const Settings& settings);
+
 /// Drops each leaf that no result depends on.
 Module prune_leaves(const Module& module, const Settings& settings);
 

@@ -21,6 +21,7 @@ constexpr std::array pipeline{
     Pass{"hoist_invariant_shapes", hoist_invariant_shapes},
     Pass{"lift_checks", lift_checks},
     Pass{"map_into_filter", map_into_filter},
+    Pass{"filter_into_fold", filter_into_fold},
     Pass{"prune_leaves", prune_leaves},
     Pass{"unnest", unnest},
     Pass{"sequentialise_folds", sequentialise_folds},
