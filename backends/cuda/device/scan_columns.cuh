@@ -12,9 +12,33 @@ struct RunTotal {
   bool has_head;
 };
 
-/// `seen_count` values of shared memory, at least one for each line of a tile, serve the look-back.
+/// With at most 4 lines in a tile, a warp's slots would each touch a few bytes. So groups of this many slots go through
+/// memory together, a position each, and trade what they hold.
+constexpr int slot_group = 8;
+
+/// Value k of the group's slot s becomes value s of its slot k.
+template <int threads, class T>
+ACCEL_DEVICE void trade_in_group(T* values, int column_bits) {
+  constexpr int count = (sizeof(T) + 3) / 4;
+  ACCEL_SHARED(passing, u32[threads / warp_size][slot_group][warp_size + 4]);
+  const int member = (lane_index() >> column_bits) % slot_group;
+  u32 words[slot_group][count] = {};
+  ACCEL_UNROLL for (int k = 0; k < slot_group; ++k) copy_bytes(words[k], values + k, sizeof(T));
+  ACCEL_UNROLL for (int w = 0; w < count; ++w) {
+    ACCEL_UNROLL for (int k = 0; k < slot_group; ++k) passing[warp_index()][k][lane_index()] = words[k][w];
+    sync_warp();
+    ACCEL_UNROLL for (int k = 0; k < slot_group; ++k) {
+      words[k][w] = passing[warp_index()][member][lane_index() + (k - member) * (1 << column_bits)];
+    }
+    sync_warp();
+  }
+  ACCEL_UNROLL for (int k = 0; k < slot_group; ++k) copy_bytes(values + k, words[k], sizeof(T));
+}
+
+/// With `thin`, slots trade in groups. `seen_count` values of shared memory, at least one for each line of a tile,
+/// serve the look-back.
 template <class Elements, class Split, class Combiner, class Results, class Outputs, int threads, int depth,
-          int seen_count, bool from_right>
+          int seen_count, bool from_right, bool thin>
 ACCEL_DEVICE void scan_columns(const Parameters& a, Faults& faults, i64 size, i64 length, i64 stride, int column_bits,
                                i64 strips, u32* counter, Status<typename Combiner::Value>* statuses) {
   using Op = Directed<Combiner, from_right>;
@@ -34,16 +58,31 @@ ACCEL_DEVICE void scan_columns(const Parameters& a, Faults& faults, i64 size, i6
   const i64 step = from_right ? -stride : stride;
   const i64 first = top + (from_right ? length - 1 - position : position) * stride;
 
-  // Padding repeats the thread's last element, as a head.
-  Value items[depth] = {};
+  // How far along the line the k-th access of this thread is, from the start of its group.
+  const int member = thin ? slot % slot_group : 0;
+  const auto distance = [&](int k) { return thin ? k % slot_group * depth + k / slot_group * slot_group + member : k; };
+  const i64 group_first = first - member * depth * step;
+  const int group_count =
+      top < size
+          ? int(lesser(greater(length - position + member * depth, i64(0)), i64(thin ? slot_group * depth : depth)))
+          : 0;
+
+  // Padding repeats a real element, as a head.
+  typename Elements::Result elements[depth] = {};
+  if (group_count > 0) {
+    ACCEL_UNROLL for (int k = 0; k < depth; ++k) {
+      elements[k] = Elements::at(a, faults, group_first + lesser(distance(k), group_count - 1) * step);
+    }
+  }
+  if constexpr (thin) {
+    ACCEL_UNROLL for (int k = 0; k < depth; k += slot_group) trade_in_group<threads>(elements + k, column_bits);
+  }
+  Value items[depth];
   u32 heads = (count < 32 ? all_lanes << count : 0) & (all_lanes >> (32 - depth));
   if (position == 0) heads |= 1;
-  if (count > 0) {
-    ACCEL_UNROLL for (int k = 0; k < depth; ++k) {
-      const auto element = Elements::at(a, faults, first + lesser(k, count - 1) * step);
-      items[k] = Split::value(element);
-      if (Split::flag(element)) heads |= 1u << k;
-    }
+  ACCEL_UNROLL for (int k = 0; k < depth; ++k) {
+    items[k] = Split::value(elements[k]);
+    if (Split::flag(elements[k])) heads |= 1u << k;
   }
   faults.publish();
   RunTotal<Value> total{items[0], heads != 0};
@@ -85,10 +124,17 @@ ACCEL_DEVICE void scan_columns(const Parameters& a, Faults& faults, i64 size, i6
     }
   }
 
-  ACCEL_UNROLL for (int k = 0; k < depth; ++k) {
-    const Value preceding = running;
-    running = (heads >> k & 1) != 0 ? items[k] : Op::at(a, faults, running, items[k]);
-    const i64 index = first + k * step;
-    if (k < count) store_element<Outputs>(a, index, Results::at(a, faults, index, running, preceding));
+  constexpr int batch = thin ? slot_group : 1;
+  ACCEL_UNROLL for (int done = 0; done < depth; done += batch) {
+    typename Results::Result results[batch] = {};
+    ACCEL_UNROLL for (int k = done; k < done + batch; ++k) {
+      const Value preceding = running;
+      running = (heads >> k & 1) != 0 ? items[k] : Op::at(a, faults, running, items[k]);
+      if (k < count) results[k - done] = Results::at(a, faults, first + k * step, running, preceding);
+    }
+    if constexpr (thin) trade_in_group<threads>(results, column_bits);
+    ACCEL_UNROLL for (int k = done; k < done + batch; ++k) {
+      if (distance(k) < group_count) store_element<Outputs>(a, group_first + distance(k) * step, results[k - done]);
+    }
   }
 }

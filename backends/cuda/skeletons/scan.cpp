@@ -13,7 +13,9 @@ constexpr std::string_view scan_columns_text =
 #include "embedded/cuda_scan_columns.inc"
     ;
 
-enum class ScanLayout : std::uint8_t { tiles, long_columns, short_columns };
+enum class ScanLayout : std::uint8_t { tiles, long_columns, short_columns, thin_columns };
+
+constexpr int slot_group = 8;  ///< As in device/scan_columns.cuh.
 
 class ScanGenerator final : public Generator {
  public:
@@ -25,7 +27,7 @@ class ScanGenerator final : public Generator {
         value_bytes_(record_bytes(graph(), scan.elements)),
         threads_(tuned("scan_threads", block_threads(value_bytes_, limits))),
         tiling_(tile_tiling()),
-        column_depth_(limits.small_tiles ? 4 : column_tiling().depth),
+        column_depth_(limits.small_tiles ? slot_group : column_tiling().depth),
         element_lanes_(graph(), elements_, {scan.index}, tiling_.width),
         value_lanes_(graph(), scan.values, {scan.index}, tiling_.width) {}
 
@@ -45,7 +47,7 @@ class ScanGenerator final : public Generator {
     if (layout == ScanLayout::tiles) {
       write_tiles(source, is_aligned(variant));
     } else {
-      write_columns(source, depth_of(layout));
+      write_columns(source, layout);
     }
     return std::move(source).text();
   }
@@ -116,7 +118,8 @@ class ScanGenerator final : public Generator {
                      ">(a, faults, element_count(a), length, ahead, counter, statuses);"));
   }
 
-  void write_columns(Source& source, int depth) const {
+  void write_columns(Source& source, ScanLayout layout) const {
+    const int depth = depth_of(layout);
     std::vector<Argument> arguments = scanned();
     arguments.insert(arguments.begin(), {"index", {scan_->index}});
     source.function("Elements", "Element", elements_, {arguments.front()});
@@ -126,18 +129,22 @@ class ScanGenerator final : public Generator {
                  resident_goal(register_bytes(graph(), scan_->elements) * (depth + 4) + 64, threads_, limits_),
                  "i64 length, i64 stride, i64 bits, i64 strips, u32* counter, Status<Value>* statuses",
                  cat("scan_columns<Elements, Split, Combine, Results, Outputs, ", threads_, ", ", depth, ", ",
-                     seen_count(), ", ", scan_->from_right,
+                     seen_count(), ", ", scan_->from_right, ", ", layout == ScanLayout::thin_columns,
                      ">(a, faults, element_count(a), length, stride, int(bits), strips, counter, statuses);"));
   }
 
   void launch_columns(Launcher& launcher, Int size, Int length, Int stride) const {
-    const ScanLayout layout = 2 * length <= column_depth_ ? ScanLayout::short_columns : ScanLayout::long_columns;
+    ScanLayout layout = 2 * length <= column_depth_ ? ScanLayout::short_columns : ScanLayout::long_columns;
     const Int lines = size / length;
     const int wanted_slots = power_of_two_above(divide_up(length, depth_of(layout)), threads_);
     int columns = std::min(std::max(power_of_two_above(lines, warp_size), threads_ / wanted_slots), seen_count());
     // A look-back is slow unless there are several chains, or a warp has several lanes for each line.
     const auto is_congested = [&] { return divide_up(lines, columns) * warp_size / columns < tuned("chains", 4); };
     while (wanted_slots == threads_ && columns > 8 && is_congested()) columns /= 2;
+    if (layout == ScanLayout::long_columns && columns <= 4 && column_depth_ >= slot_group &&
+        record_bytes(graph(), scan_->values) <= 16) {
+      layout = ScanLayout::thin_columns;
+    }
     const Int strips = divide_up(lines, columns);
     const Int chain = divide_up(length, threads_ / columns * depth_of(layout));
     launcher.launch(launcher.function(variant_of(layout, false), "scan"), {strips * chain, threads_}, length, stride,
