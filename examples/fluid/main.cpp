@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
   line.option("--viscosity", physics.viscosity, 0, 100, "How fast velocity spreads");
   line.option("--diffusion", physics.diffusion, 0, 100, "How fast smoke spreads");
   line.option("--rounds", physics.rounds, 1, 100'000, "Of Jacobi's method, for each linear system");
-  line.when_checking("--size", size, 64);
+  line.when_checking("--size", size, 48);
 
   return line.run(argc, argv, [&](const Settings& settings) {
     Matrix<float> u = run(settings.backend, fill(Shape{size, size}, 0.0F));

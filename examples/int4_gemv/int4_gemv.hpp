@@ -7,9 +7,10 @@
 
 namespace examples::int4_gemv {
 
-/// Eight weights to a word, from the lowest bits. The four bits q stand for (q - 8) times their group's scale.
+/// Word (k, row) holds that row's weights 8 k to 8 k + 7, from its lowest bits. Four bits q stand for (q - 8) times a
+/// scale. Neighbours in memory belong to neighbouring rows, so they share the same eight elements of the vector.
 using Weights = accel::Matrix<std::uint32_t>;
-/// One for each group of neighbouring weights in a row.
+/// Scale (g, row) is for that row's g-th group of weights.
 using Scales = accel::Matrix<accel::Half>;
 
 struct Problem {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <stdexcept>
+#include <vector>
 
 #include "common/command_line.hpp"
 #include "common/timing.hpp"
@@ -16,7 +17,7 @@ using namespace accel;
 Vector<float> verify(const Backend& backend, int rows, int columns, int group) {
   const Multiplier product = make_multiplier(backend, group);
   std::vector<Problem> problems;
-  for (int seed = 0; seed < 3; ++seed) problems.push_back(random_problem(backend, rows, columns, group, seed));
+  for (int seed = 0; seed < 3; ++seed) problems.push_back(random_problem(backend.with({}), rows, columns, group, seed));
   Vector<float> alone = product(problems[0].weights, problems[0].scales, problems[0].x);
   std::vector<Vector<float>> queued;
   for (const auto& [weights, scales, x] : problems) queued.push_back(product.enqueue(weights, scales, x));

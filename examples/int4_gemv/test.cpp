@@ -8,7 +8,7 @@ namespace {
 using namespace nofib;
 
 TEST_CASE("int4_gemv unpacks from the lowest bits and scales each group, in one pass", "[examples]") {
-  const Problem problem{Weights(Shape{1, 2}, {0x888888f0, 0x98888888}), Scales(Shape{1, 2}, {0.5, 4}),
+  const Problem problem{Weights(Shape{2, 1}, {0x888888f0, 0x98888888}), Scales(Shape{2, 1}, {0.5, 4}),
                         Vector<float>(tabulate(16, [](Int k) { return k + 1; }))};
   const auto y = multiply(problem.weights, problem.scales, problem.x, 8);
   expect_values<float>(y, {(-8 * 1 + 7 * 2) * 0.5F + 16 * 4});

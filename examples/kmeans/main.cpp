@@ -12,8 +12,8 @@ namespace {
 using namespace accel;
 
 /// Five equal clouds in the plane, around (0, 0), (10, 20), (20, 40), (30, 10) and (40, 30).
-auto clouds() {
-  return generate(Shape{50'000, 2}, [](auto i, auto axis) {
+auto clouds(int points) {
+  return generate(Shape{points, 2}, [](auto i, auto axis) {
     return cast<double>(i * (axis + 1) % 5 * 10) + normal_at<double>(7, i, axis);
   });
 }
@@ -41,6 +41,7 @@ int main(int argc, char** argv) {
   int k = 5;
   int most_rounds = 300;
   int seed = 1;
+  int size = 100'000;
 
   CommandLine line("kmeans", "Clusters points. --output saves the centres as a .npy file.", "");
   line.option("points", input, {}, "A .npy matrix with a point in each row; five clouds by default");
@@ -48,9 +49,12 @@ int main(int argc, char** argv) {
   line.option("--rounds", most_rounds, 1, 1'000'000, "The most to run");
   line.option("--seed", seed, 0, 2'000'000'000, "Chooses the first centres");
   line.option("--labels", labels_file, {}, "A .npy file to write each point's cluster to");
+  line.option("--size", size, 1, 1'000'000'000, "How many points the five clouds have");
+  line.when_checking("--size", size, 5000);
 
   return line.run(argc, argv, [&](const Settings& settings) {
-    const Points points = line.given("points") ? load_points(settings.backend, input) : run(settings.backend, clouds());
+    const Points points =
+        line.given("points") ? load_points(settings.backend, input) : run(settings.backend, clouds(size));
     if (points.extent(0) < k)
       throw std::invalid_argument("there are only " + std::to_string(points.extent(0)) + " points for " +
                                   std::to_string(k) + " clusters");

@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
   line.option("--size", size, 1, 16384, "The width and height, in pixels");
   line.option("--seed", seed, 0, 2'000'000'000, "Chooses the start");
   line.option("--dt", dt, 0, 1, "The length of a step");
-  line.when_checking("--bodies", count, 500);
+  line.when_checking("--bodies", count, 200);
 
   return line.run(argc, argv, [&](const Settings& settings) {
     Bodies bodies = galaxies(settings.backend, count, seed);

@@ -46,7 +46,7 @@ int main(int argc, char** argv) {
   line.option("--rounds", most_rounds, 1, 1'000'000'000, "The most to run");
   line.option("--top", top, 0, 1'000'000'000, "How many pages to list");
   line.option("--pages", pages, 1, 1 << 27, "Of the random graph");
-  line.when_checking("--pages", pages, 5000);
+  line.when_checking("--pages", pages, 2000);
 
   return line.run(argc, argv, [&](const Settings& settings) {
     const Graph graph = line.given("graph") ? load_graph(input) : random_graph(settings.backend, pages);

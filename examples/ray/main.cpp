@@ -16,8 +16,8 @@ int main(int argc, char** argv) {
   line.option("--width", width, 1, 16384, "In pixels");
   line.option("--height", height, 1, 16384, "In pixels");
   line.option("--bounces", bounces, 0, 1000, "The most reflections of one ray");
-  line.when_checking("--width", width, 200);
-  line.when_checking("--height", height, 150);
+  line.when_checking("--width", width, 120);
+  line.when_checking("--height", height, 90);
 
   return line.run(argc, argv, [&](const Settings& settings) {
     const accel::Vector<Sphere> spheres{{{0.2F, 1.2F, 1.2F}, 1.2F, {0.9F, 0.9F, 0.9F}, 0.85F},

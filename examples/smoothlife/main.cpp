@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
   line.option("--rule", rule.mode, 1, 4, "1 and 2 blend two intervals, 3 and 4 their ends; 2 and 4 through a sigmoid");
   line.option("--time-mode", rule.time_mode, 0, 2, "0 jumps, 1 grows and shrinks, 2 relaxes");
   line.option("--dt", rule.dt, 0, 1, "The length of a step in time modes 1 and 2");
+  line.when_checking("--size", size, 96);
 
   return line.run(argc, argv, [&](const Settings& settings) {
     if (size < 2 * rule.radius + 1) throw std::invalid_argument("--size must be more than twice --radius");
