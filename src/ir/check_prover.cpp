@@ -93,7 +93,8 @@ CheckProver::CheckProver(const Graph& graph) : graph_(&graph) {
 }
 
 Ids CheckProver::true_conditions(std::span<const Bits> scalars) const {
-  constexpr Interval never{1, 0};
+  // Nothing follows from an empty range: a fold over one axis of an empty array may be moved out, and then runs.
+  const Interval unknown = any_of_type(Type::i64);
   std::vector<Interval> values;
   values.reserve(steps_.size());
   for (const Step& step : steps_) {
@@ -111,13 +112,15 @@ Ids CheckProver::true_conditions(std::span<const Bits> scalars) const {
       case Rule::operation: value = apply_to_intervals(*graph_, node, std::span(x).first(step.sources.size())); break;
       case Rule::same: break;
       case Rule::or_zero: value = hull(x[0], {0, 0}); break;
-      case Rule::index: value = x[0].most > 0 ? Interval{0, x[0].most - 1} : never; break;
-      case Rule::counter: value = x[1].most > x[0].least ? Interval{x[0].least, x[1].most - 1} : never; break;
+      case Rule::index: value = x[0].most > 0 ? Interval{0, x[0].most - 1} : unknown; break;
+      case Rule::counter:
+        value = x[1].most > x[0].least ? Interval{x[0].least, x[1].most - 1} : any_of_type(node.type);
+        break;
     }
   }
   Ids found;
   for (const auto& [condition, position] : conditions_) {
-    if (values[position].is_empty() || values[position].least == 1) found.push_back(condition);
+    if (values[position].least == 1) found.push_back(condition);
   }
   return found;
 }

@@ -72,7 +72,7 @@ Estimate estimate(const Node& node, std::span<const Interval> x) {
     case Op::min: return WideInterval{std::min(a.least, b.least), std::min(a.most, b.most)};
     case Op::max: return WideInterval{std::max(a.least, b.least), std::max(a.most, b.most)};
     case Op::ravel: return WideInterval{product(a, x[2]).least + b.least, product(a, x[2]).most + b.most};
-    case Op::bounded: return WideInterval{0, b.most};
+    case Op::bounded: return WideInterval{0, std::max<Int>(b.most, 0)};
     case Op::clamp_index:
     case Op::mirror_index:
     case Op::wrap_index: return b.least > 0 ? WideInterval{0, b.most - 1} : Estimate();
@@ -104,10 +104,7 @@ Interval exactly(Type type, Bits bits) {
   return {value, value};
 }
 
-Interval hull(Interval a, Interval b) {
-  if (a.is_empty() || b.is_empty()) return a.is_empty() ? b : a;
-  return {std::min(a.least, b.least), std::max(a.most, b.most)};
-}
+Interval hull(Interval a, Interval b) { return {std::min(a.least, b.least), std::max(a.most, b.most)}; }
 
 bool has_interval_rule(const Graph& graph, const Node& node) {
   const Op op = node.op;
@@ -117,14 +114,12 @@ bool has_interval_rule(const Graph& graph, const Node& node) {
 }
 
 Interval apply_to_intervals(const Graph& graph, const Node& node, std::span<const Interval> operands) {
-  if (operands[0].is_empty()) return operands[0];
   if (node.op == Op::select) {
     if (operands[0].least == operands[0].most) return operands[operands[0].least != 0 ? 1 : 2];
     return hull(operands[1], operands[2]);
   }
   const Interval anything = any_of_type(node.type);
   for (std::size_t k = 0; k < operands.size(); ++k) {
-    if (operands[k].is_empty()) return operands[k];
     // Of two u64s, the one whose bits are negative is the greater.
     if (graph[node.operands[k]].type == Type::u64 && operands[k].least < 0 && node.op != Op::bit_and) return anything;
   }

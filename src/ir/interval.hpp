@@ -7,12 +7,11 @@
 
 namespace accel::ir {
 
-/// Holds every value that a node can have; empty if the node is never evaluated. A u64 counts as the i64 of its bits.
+/// Holds every value that a node can have. A u64 counts as the i64 of its bits.
 struct Interval {
   Int least = 0;
   Int most = 0;
 
-  [[nodiscard]] bool is_empty() const { return least > most; }
   bool operator==(const Interval&) const = default;
 };
 

@@ -49,7 +49,10 @@ ExecutablePtr PlanFamily::plan_for(std::span<const ir::Bits> scalars, bool fuse_
 }
 
 std::size_t PlanFamily::choose(Assumptions facts) const {
-  for (std::size_t k = 0; k < assumptions_.size(); ++k) {
+  const bool has_room = assumptions_.size() < most_special_plans;
+  const auto same = std::find(assumptions_.begin(), assumptions_.end(), facts);
+  if (same != assumptions_.end()) return static_cast<std::size_t>(same - assumptions_.begin());
+  for (std::size_t k = 0; !has_room && k < assumptions_.size(); ++k) {
     const Assumptions& known = assumptions_[k];
     if ((known.ones.empty() || known.ones == facts.ones) &&
         std::includes(facts.true_conditions.begin(), facts.true_conditions.end(), known.true_conditions.begin(),
@@ -57,7 +60,7 @@ std::size_t PlanFamily::choose(Assumptions facts) const {
       return k;
     }
   }
-  assumptions_.push_back(assumptions_.size() < most_special_plans ? std::move(facts) : Assumptions{});
+  assumptions_.push_back(has_room ? std::move(facts) : Assumptions{});
   return assumptions_.size() - 1;
 }
 

@@ -23,6 +23,8 @@ class PlanFamily {
   struct Assumptions {
     std::vector<bool> ones;  ///< Which of `broadcast_extents_` are 1; empty if nothing is assumed of them.
     ir::Ids true_conditions;
+
+    bool operator==(const Assumptions&) const = default;
   };
 
   /// The position in `assumptions_` of a set that holds. Needs the lock.
