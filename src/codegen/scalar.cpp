@@ -18,6 +18,7 @@ using ir::Op;
 
 /// Deeper blocks are indented no further, which keeps the text linear in the program's size.
 constexpr std::size_t deepest_indent = 16;
+constexpr std::ptrdiff_t lines_of_short_loop = 32;
 
 class Emitter {
  public:
@@ -172,6 +173,21 @@ class Emitter {
     return guarded && !predicate(scope).empty() ? predicate(scope) + " ? " + text + " : " + zero : text;
   }
 
+  /// A few lines of arithmetic with two ways out, such as a count and a tolerance.
+  [[nodiscard]] bool is_short_search(Id loop, ScopeId body) const {
+    const ir::Graph& graph = kernel_->graph;
+    const std::span<const Id> results = graph.results_of(node(loop).operands[1]);
+    const Op test = node(results[0]).op;
+    if (kernel_->loops_poll || (test != Op::select && test != Op::bit_and) ||
+        std::ranges::count(blocks_[body], '\n') > lines_of_short_loop) {
+      return false;
+    }
+    const auto varies = [&](Id id) { return graph.depends_on(id, loop_binder(loop)); };
+    return std::ranges::none_of(ir::reachable(graph, results, varies), [&](Id id) {
+      return varies(id) && (node(id).op == Op::read || node(id).op == Op::iterate || is_dear(graph, node(id)));
+    });
+  }
+
   void define_loop(Id id, std::span<const std::string> operands) {
     const Placement& loop = plan_.nodes[id];
     const std::size_t count = operands.size() / 2;
@@ -194,7 +210,7 @@ class Emitter {
     }
     line(test, updates);
     if (kernel_->loops_poll) line(test, "if (faults.stop()) break;");
-    line(loop.scope, only_in(loop.scope) + "for (;;) {");
+    line(loop.scope, only_in(loop.scope) + (is_short_search(id, test) ? "ACCEL_SHORT_SEARCH " : "") + "for (;;) {");
     splice(loop.scope, test);
     line(loop.scope, "}");
   }

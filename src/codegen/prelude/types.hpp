@@ -5,6 +5,13 @@
 #define ACCEL_FN inline
 #endif
 
+// NVRTC does not unroll a loop with two ways out unless it is told to; it then tests a count only once in four rounds.
+#ifdef __CUDACC_RTC__
+#define ACCEL_SHORT_SEARCH _Pragma("unroll 4")
+#else
+#define ACCEL_SHORT_SEARCH
+#endif
+
 using i8 = signed char;
 using i16 = short;
 using i32 = int;
