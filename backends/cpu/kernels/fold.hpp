@@ -69,6 +69,8 @@ ACCEL_OUTLINED void fold_rows(const S& s, i64 first_row, i64 rows, i64 from, i64
     Tile<typename S::Element, S::block + range_slack> tiles[2];
     auto so_far = tiles[0].columns(), next = tiles[1].columns();
     if constexpr (S::lanes == Lanes::rows) {
+      // Only the search for a fault in the operator needs the totals as they were.
+      if constexpr (!S::combine_can_fail) next = so_far;
       for (i64 first = from; first < to; first += span_of<S>) {
         for (i64 position = first; position < min(first + span_of<S>, to); ++position, swap(so_far, next)) {
           s.elements(first_row, position, position == first, so_far, rows, next);

@@ -1,8 +1,8 @@
 // The segmented fold. Its work is divided into spans of elements, whatever the segments' lengths; a segment that
 // crosses from one span into the next is finished in a second pass.
 //
-// K has size(), segments(), offsets(), outputs(), combine, elements(first, n, out), and values(segment, totals, n,
-// out). In a run that has failed the offsets may be in any order, which must do no harm.
+// K has size(), segments(), offsets(), outputs(), combine, prefetch(position), elements(first, n, out), and
+// values(segment, totals, n, out). In a run that has failed the offsets may be in any order, which must do no harm.
 #pragma once
 
 #include "output.hpp"
@@ -73,6 +73,9 @@ class SegmentedFold {
           loaded_to = min(position + chunk, end);
           k_.elements(loaded_from, loaded_to - loaded_from, elements.columns());
         }
+        // Memory would else lie idle while short segments are folded.
+#pragma unroll
+        for (i64 ahead = chunk; ahead < chunk + 64; ahead += 16) k_.prefetch(position + ahead);
         const i64 n = min(to, loaded_to) - position;
         const Element part = fold_range(k_, elements.columns().from(position - loaded_from), n, spare.columns());
         total = fresh ? part : k_.combine(total, part);

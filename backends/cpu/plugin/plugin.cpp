@@ -1,4 +1,6 @@
 // The plugin's table, and the options that kernels are compiled with.
+#include <dlfcn.h>
+
 #include "cpu/plugin/parts.hpp"
 
 namespace accel::cpu::plugin {
@@ -22,15 +24,25 @@ std::vector<std::string> compiler_options() {
   return options;
 }
 
+/// In a process that runs under the address sanitizer, CPU kernels are checked like the rest of it.
+std::vector<std::string> kernel_options() {
+  std::vector<std::string> options = compiler_options();
+  if (::dlsym(RTLD_DEFAULT, "__asan_report_load4") != nullptr) {
+    options.insert(options.end(), {"-fsanitize=address", "-fno-sanitize-address-globals-dead-stripping",
+                                   "-fsanitize-address-use-after-return=never"});
+  }
+  return options;
+}
+
 std::string target() {
   std::string text = describe_host();
-  for (const std::string& option : compiler_options()) text += " " + option;
+  for (const std::string& option : kernel_options()) text += " " + option;
   return text;
 }
 
 std::string compile(const std::string& source) {
   start_llvm();
-  return run_clang(source, compiler_options());
+  return run_clang(source, kernel_options());
 }
 
 std::string compile_plainly(const std::string& source) {

@@ -4,6 +4,7 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <mutex>
 
 #include "cpu/plugin/parts.hpp"
 
@@ -19,15 +20,24 @@ class Arena final : public Threads {
     using Context = tbb::task_group_context;
     // Isolated, so that cancelling the caller's tasks skips none of ours; and all threads round as the caller does.
     Context context(Context::isolated, Context::fp_settings);
+    const Range all(0, count, static_cast<std::size_t>(grain));
+    const auto run_range = [&](const Range& range) { body(closure, range.begin(), range.end()); };
+    const std::unique_lock turn(history_mutex_, std::try_to_lock);
     arena_.execute([&] {
-      tbb::parallel_for(
-          Range(0, count, static_cast<std::size_t>(grain)),
-          [&](const Range& range) { body(closure, range.begin(), range.end()); }, context);
+      if (turn.owns_lock()) {
+        tbb::parallel_for(all, run_range, history_, context);
+      } else {
+        tbb::parallel_for(all, run_range, context);
+      }
     });
   }
 
  private:
   tbb::task_arena arena_;
+  /// Gives each thread the part that it had in the last pass, which may still be in its cache. One caller has it at a
+  /// time.
+  tbb::affinity_partitioner history_;
+  std::mutex history_mutex_;
 };
 
 }  // namespace

@@ -28,7 +28,9 @@ struct Folds {
       totals.insert(totals.end(), stage.totals.begin(), stage.totals.end());
     return totals;
   }
-  [[nodiscard]] Int block() const { return elements_in(8192, types_of(kernel->graph, all_totals()), 2048); }
+  [[nodiscard]] Int block(FoldLanes lanes) const {
+    return elements_in(lanes == across_rows ? 16384 : 8192, types_of(kernel->graph, all_totals()), 4096);
+  }
 
   /// A stage's elements in terms of `flat`, which runs over all rows in turn.
   Ids flattened(ir::Builder& b, const ir::Reduction& stage, Id flat) const {
@@ -118,7 +120,7 @@ std::string folds_source(const Folds& folds, FoldLanes lanes) {
   source.cost(work);
   source.member(
       cat("static constexpr Lanes lanes = Lanes::", std::array{"positions", "rows", "short_rows"}[lanes], ";\n"));
-  source.constant("block", folds.block());
+  source.constant("block", folds.block(lanes));
   source.flag("shares_rows", folds.shares_rows);
   source.flag("writes_positions", writes_positions);
   source.extent("rows", shape.rows);
@@ -154,7 +156,7 @@ std::string folds_source(const Folds& folds, FoldLanes lanes) {
 }
 
 Generator folds_generator(const Folds& folds) {
-  const Int longest_flat_row = folds.is_flat() ? std::min<Int>(128, folds.block()) : 0;
+  const Int longest_flat_row = folds.is_flat() ? std::min<Int>(128, folds.block(over_short_rows)) : 0;
   const std::size_t along = folds.scattered_reads(along_positions), across = folds.scattered_reads(across_rows);
   const auto choose = [=, graph = &folds.kernel->graph, rows_id = folds.shape.rows,
                        length_id = folds.shape.length](Scalars scalars) -> int {

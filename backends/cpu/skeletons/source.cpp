@@ -125,6 +125,7 @@ void Source::combine(std::string_view record, const ir::Combiner& combiner) {
   const bool regroups = reduces(graph(), combiner);
   flag("has_identity", !identity.empty());
   flag("reduces", regroups);
+  flag("combine_can_fail", found.has_fault || found.has_loop);
   member(cat("ACCEL_FN static ", record, " identity() { return {", comma_list(identity), "}; }\n"));
   member(cat(found.cost > most_inlined ? "ACCEL_OUTLINED " : "ACCEL_FN ", record, " combine(const ", record,
              " left, const ", record, " right) const {\n", regroups ? "#pragma clang fp reassociate(on)\n" : "",

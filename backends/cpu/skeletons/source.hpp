@@ -52,7 +52,7 @@ class Source {
   void extent(std::string_view name, ir::Id length);
   /// `cost`, about the operations that one element takes.
   void cost(const ir::Ids& roots);
-  /// `combine(left, right)` on two of `record`, with `reduces`, `has_identity` and `identity()`.
+  /// `combine(left, right)` on two of `record`, with `combine_can_fail`, `reduces`, `has_identity` and `identity()`.
   void combine(std::string_view record, const ir::Combiner& combiner);
   /// Functions are added in the order in which data flows through them, so that a fault is reported before those that
   /// its dummy value leads to.
