@@ -31,6 +31,11 @@ void stencil_narrow(Bench& b) {
   b.measure([&](auto x) { return stencil(x, boundary::clamp, five); }, filled<float>(b, Shape{b.length() / 16, 16}));
 }
 
+void stencil_few_rows(Bench& b) {
+  const auto three = [](auto at) { return at(0, -1) + 2 * at(0, 0) + at(0, 1); };
+  b.measure([&](auto x) { return stencil(x, boundary::clamp, three); }, filled<float>(b, Shape{4, b.length() / 4}));
+}
+
 void stencil_colours(Bench& b) {
   const auto five = [](auto at) { return at(0, 0, 0) + at(-1, 0, 0) + at(1, 0, 0) + at(0, -1, 0) + at(0, 1, 0); };
   b.measure([&](auto x) { return stencil(x, boundary::clamp, five); },
@@ -132,6 +137,7 @@ Workloads stencil_variant_workloads() {
       {"stencil_5x5", [](Bench& b) { box_wrapped(b, 2); }, "stencil_2d"},
       {"stencil_9x9", [](Bench& b) { box_wrapped(b, 4); }, "stencil_2d"},
       {"stencil_narrow", stencil_narrow, "stencil_2d"},
+      {"stencil_few_rows", stencil_few_rows, "stencil_2d"},
       {"stencil_colours", stencil_colours, "stencil_2d"},
       {"stencil_guarded", stencil_guarded, "stencil_2d"},
       {"stencil_gradient", stencil_gradient, "stencil_2d"},

@@ -120,6 +120,10 @@ TEST_CASE("stencil of an image whose last axis holds its colours", "[prelude][st
   check_stencil<3>(Edge::clamp, {{-1, 0, 0}, {1, 1, 0}, {0, -1, 0}}, std::vector{Shape{21, 30, 3}, Shape{12, 9, 4}});
 }
 
+TEST_CASE("stencil of a few long rows", "[prelude][stencil]") {
+  check_stencil<2>(Edge::mirror, {{0, -2}, {1, 1}}, std::vector{Shape{2, 515}, Shape{5, 1024}});
+}
+
 TEST_CASE("a stencil may read its neighbours under conditions", "[prelude][stencil]") {
   const Shape shape{19, 72};
   const auto values = random_elements<uint32_t>(shape.size());

@@ -27,6 +27,7 @@ class StencilGenerator final : public Generator {
     patches_[unaligned] = choose_patch(rank() == 1 ? natural : std::max(1, natural / 4));
     // Patches that are one row high leave the lanes of a warp side by side, however short the rows.
     patches_[short_rows] = {std::min(8, patches_[unaligned][0] * patches_[unaligned][1]), 1, 1};
+    patches_[few_rows] = {1, 1, patches_[aligned][2]};
   }
 
   [[nodiscard]] Variant general_variant() const override { return unaligned; }
@@ -69,8 +70,12 @@ class StencilGenerator final : public Generator {
       rounds(launch.fed_inputs).launch(launcher, launch, box.extent);
       return;
     }
-    const Variant layout = layout_for(launch, box.extent.back());
-    const Int patches = cover(box, patches_.at(layout));
+    Variant layout = layout_for(launch, box.extent.back());
+    Int patches = cover(box, patches_.at(layout));
+    if (patches == 0 && box.extent.back() >= Int{warp_size} * patches_[few_rows][2]) {
+      layout = few_rows;
+      patches = cover(box, patches_[few_rows]);
+    }
     const Int edge_cells = box.count_outside();
     std::vector words{static_cast<std::uint64_t>(edge_cells), static_cast<std::uint64_t>(patches)};
     box.append_to(words);
@@ -79,7 +84,8 @@ class StencilGenerator final : public Generator {
   }
 
  private:
-  static constexpr Variant unaligned = 0, aligned = 1, short_rows = 2, edges_only = 3, first_of_rounds = 4;
+  static constexpr Variant unaligned = 0, aligned = 1, short_rows = 2, few_rows = 3, edges_only = 4,
+                           first_of_rounds = 5;
   static constexpr int lines_ahead = 8;
 
   [[nodiscard]] std::size_t rank() const { return stencil_->extents.size(); }
@@ -149,7 +155,7 @@ class StencilGenerator final : public Generator {
   Limits limits_;
   Windows windows_;
   int threads_;
-  std::array<Offset, 3> patches_{};
+  std::array<Offset, 4> patches_{};
   mutable std::mutex finding_rounds_;
   mutable std::deque<Rounds> rounds_;
 };
