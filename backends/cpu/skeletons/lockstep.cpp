@@ -87,15 +87,6 @@ class LockstepWriter {
       return graph_[next[node.imm]].op == Op::add && graph_[next[node.imm]].operands[0] == id;
     });
   }
-  Id both(Id first, Id second) { return first == ir::no_id ? second : b_.select(first, second, b_.boolean(false)); }
-
-  /// Whether a lane runs `scope`, given that it runs the block around it where `mask` holds.
-  Id guard_of(ScopeId scope, Id mask) {
-    const codegen::Scope& guard = plan_.scopes[scope];
-    if (guard.kind != ScopeKind::guard) return mask;
-    const Id condition = guard.polarity ? guard.node : b_.make(Op::bit_not, ir::Type::boolean, {guard.node});
-    return both(guard_of(guard.parent, mask), condition);
-  }
 
   /// Declares a variable, or an array with one for each lane, and gives its name.
   std::string declare(std::string& text, const char* type, bool still) {
@@ -130,7 +121,7 @@ class LockstepWriter {
 
   std::string run_loop(Id loop, Id mask, Names& names) {
     if (!done_.insert(loop).second) return "";
-    const Id guard = guard_of(plan_.nodes[loop].scope, mask);
+    const Id guard = guard_of(b_, plan_.scopes, plan_.nodes[loop].scope, mask);
     std::string text;
     for (const Id id : ir::reachable(graph_, guard == ir::no_id ? Ids{loop} : Ids{guard, loop})) {
       if (graph_[id].op == Op::iterate && is_computed(id) && block_of(id) == block_of(loop))
@@ -222,7 +213,7 @@ class LockstepWriter {
     const std::string count = cat(any, " |= ", flags, ";\n"), leave = cat("if (", any, " == 0) break;\n");
     std::string text = run_block(test_block(loop), going, names) + any + " = 0;\n";
     const std::string inner = run_block(step_block(loop), going, names);
-    Assignments each{{both(going, test_of(loop))}, {flags}};
+    Assignments each{{b_.select(going, test_of(loop), b_.boolean(false))}, {flags}};
     const Id steps = inner.empty() ? each.values[0] : going;
     if (!inner.empty()) text += assign(std::exchange(each, {}), names, false, count) + leave + inner;
 

@@ -117,7 +117,7 @@ void Source::combine(std::string_view record, const ir::Combiner& combiner) {
   codegen::Names names;
   name_leaves(names, combiner.left, "left.v");
   name_leaves(names, combiner.right, "right.v");
-  const codegen::Code code = emit_in_pieces(kernel_, combiner.results, names);
+  const codegen::Code code = emit_in_pieces(kernel_, builder_, combiner.results, names);
   const Survey found = survey(graph(), combiner.results);
   std::vector<std::string> identity;
   for (const Op op : combiner.primitives)

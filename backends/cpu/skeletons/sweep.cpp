@@ -62,7 +62,7 @@ class SweepWriter {
   }
 
   [[nodiscard]] std::string last_loop(const codegen::Names& names, bool notes_faults) const {
-    const codegen::Code code = emit_in_pieces(kernel_, code_.values, names);
+    const codegen::Code code = emit_in_pieces(kernel_, builder_, code_.values, names);
     std::string stores;
     for (std::size_t k = 0; k < code.values.size(); ++k) stores += cat("auto r", k, " = ", code.values[k], ";\n");
     const char* const store = sweep_.totals ? "sum = combine(sum, {" : "out.set(i, {";
@@ -157,6 +157,18 @@ Survey survey(const ir::Graph& graph, const ir::Ids& roots) {
     found.cost += node.op == Op::iterate ? loop : is_slow ? dear : node.op == Op::read ? 2 : 1;
   }
   return found;
+}
+
+Id guard_of(ir::Builder& builder, const codegen::Scopes& scopes, codegen::ScopeId scope, Id mask) {
+  ir::Ids conditions;
+  for (; scopes[scope].kind == codegen::Scope::Kind::guard; scope = scopes[scope].parent) {
+    const Id test = scopes[scope].node;
+    conditions.push_back(scopes[scope].polarity ? test : builder.make(Op::bit_not, ir::Type::boolean, {test}));
+  }
+  for (; !conditions.empty(); conditions.pop_back()) {
+    mask = mask == ir::no_id ? conditions.back() : builder.select(mask, conditions.back(), builder.boolean(false));
+  }
+  return mask;
 }
 
 ir::Ids only_where(ir::Builder& builder, Id condition, ir::Ids values) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "codegen/scalar.hpp"
+#include "codegen/scopes.hpp"
 #include "cpu/skeletons/motion.hpp"
 #include "ir/builder.hpp"
 
@@ -37,6 +38,9 @@ struct Survey {
 };
 
 Survey survey(const ir::Graph& graph, const ir::Ids& roots);
+
+/// Whether `scope` runs, given that the block around it runs where `mask` holds. For both, `no_id` is always.
+ir::Id guard_of(ir::Builder& builder, const codegen::Scopes& scopes, codegen::ScopeId scope, ir::Id mask = ir::no_id);
 
 /// The same values where `condition` holds, and safe to compute where it does not.
 ir::Ids only_where(ir::Builder& builder, ir::Id condition, ir::Ids values);
