@@ -2,7 +2,6 @@
 #include <accel/accel.hpp>
 
 #include <cmath>
-#include <cstring>
 #include <random>
 
 #include "cpu/plugin.hpp"
@@ -135,14 +134,44 @@ TEST_CASE("the CPU reports the first of many faults, whichever thread meets it")
   const Vector<int> table{1, 2, 3};
   const auto program = generate(1 << 21, [&](auto i) { return table(select(i < 900'001, i % 3, i)); });
   for (const int threads : {1, 2, 8}) {
-    try {
-      run(Backend::cpu(threads), program);
-      FAIL("no error");
-    } catch (const IndexError& error) {
-      INFO(error.what());
-      CHECK(std::strstr(error.what(), "900001") != nullptr);
-    }
+    CHECK_THROWS_WITH(run(Backend::cpu(threads), program), ContainsSubstring("900001"));
   }
+}
+
+TEST_CASE("the CPU algorithms that only large or awkward extents reach agree with the interpreter") {
+  if (!has_cpu()) return;
+  const Backend checked = Backend::cpu(8).with({.check = true});
+  const auto x = run(Backend::cpu(), cast<int>(random_bits(140'000, 1) >> 8));
+  const auto as = [&](Int height, Int width) { return reshape(take(x, height * width), Shape{height, width}); };
+  const auto latest_odd = [](auto a, auto b) { return select(b % 2 == 1, b, a); };
+  CHECK_NOTHROW(run(checked, scatter(x, fill(150'000, 1), x % 150'000, _1 + _2)));
+  CHECK_NOTHROW(run(checked, scatter(x, fill(77, 1), x % 77, [](auto a, auto b) { return a + b + a * b; })));
+  CHECK_NOTHROW(run(checked, transpose(as(131, 67)) + 1));
+  CHECK_NOTHROW(run(checked, fold1(as(300, 70), latest_odd, Axis{0})));
+  CHECK_NOTHROW(run(checked, fold(as(500, 42), 0, _1 + _2, Axis{1})));
+  CHECK_NOTHROW(run(checked, scan(as(9000, 3), latest_odd, Axis{0}, from_right)));
+  CHECK_NOTHROW(run(checked, fold(x, 0, latest_odd, segments(Vector<int>{0, 16384, 0, 5, 50'000, 73'611, 0}))));
+}
+
+TEST_CASE("CPU results that are streamed past the cache are whole") {
+  if (!has_cpu()) return;
+  constexpr Int size = 7'000'003;
+  const auto kept = run(Backend::cpu(), filter(iota(size), _1 % 1000 != 0));
+  const auto found = run(Backend::cpu(), kept * 3);
+  REQUIRE(found.size() == size - 7001);
+  const Int* const values = found.device_data();
+  Int wrong = 0;
+  for (Int i = 0; i < size - 7001; ++i) wrong += values[i] != 3 * (i + i / 999 + 1) ? 1 : 0;
+  CHECK(wrong == 0);
+}
+
+TEST_CASE("a CPU check that is made at the ends of a run names the first bad index") {
+  if (!has_cpu()) return;
+  const auto x = uniform_between(5000, 0.0F, 1.0F);
+  CHECK_THROWS_WITH(run(Backend::cpu(), generate(3000, [&](auto i) { return x(3 * i + 4); })),
+                    ContainsSubstring("5002"));
+  CHECK_THROWS_WITH(run(Backend::cpu(), sum(generate(3000, [&](auto i) { return x(1234 - i); }))),
+                    ContainsSubstring("-1"));
 }
 
 }  // namespace nofib::cpu_kernels
