@@ -13,7 +13,8 @@ struct Axis {
 };
 
 template <class K, class Columns>
-ACCEL_FN void fill_row(const K& k, const Axis* axes, const i64* at, i64 n, const Columns& out) {
+ACCEL_FN void fill_row(const K& k, const Axis* axes, const i64* at, i64 n, const Columns& tile, u64 done) {
+  const Columns out = tile.from(done);
   constexpr i64 last = K::rank - 1, vector = K::vector;
   bool inside = true;
   for (i64 axis = 0; axis < last; ++axis) {
@@ -25,12 +26,20 @@ ACCEL_FN void fill_row(const K& k, const Axis* axes, const i64* at, i64 n, const
   }
   const i64 begin = min(max(axes[last].before - first, i64(0)), n);
   const i64 end = min(max(axes[last].extent - axes[last].after - first, begin), n);
-  if (begin > 0) k.ends(at, first, begin, out);
-  // A last whole vector that overlaps the one before is quicker than a few scalar steps.
-  const i64 rest = end - begin > vector ? (end - begin) % vector : 0;
-  if (end > begin) k.interior(at, first + begin, end - begin - rest, out.from(begin));
-  if (rest > 0) k.interior(at, first + end - vector, vector, out.from(end - vector));
-  if (end < n) k.ends(at, first + end, n - end, out.from(end));
+  // Each function is called from one place, so that small ones can be inlined.
+  ACCEL_SCALAR
+  for (i64 from = 0, to = begin, side = 0; side < 2; from = end, to = n, ++side) {
+    if (from < to) k.ends(at, first + from, to - from, out.from(from));
+  }
+  // The middle is stored in aligned vectors. One more at each side overlaps it, which is quicker than scalar steps.
+  const bool is_long = end - begin >= 2 * vector;
+  for (i64 from = begin; from < end;) {
+    const i64 past_line = (done + from) % vector, left = end - from;
+    const i64 count = !is_long ? left : past_line != 0 || left < vector ? vector : left - left % vector;
+    const i64 start = min(from, end - count);
+    k.interior(at, first + start, count, out.from(start));
+    from += is_long ? count - past_line : count;
+  }
 }
 
 template <class K>
@@ -49,7 +58,7 @@ ACCEL_FN void run_stencil(const K& k) {
     at[0] = first;
     for (i64 done = 0; done < n;) {
       const i64 count = min(n - done, axes[last].extent - at[last]);
-      fill_row(k, axes, at, count, out.from(done));
+      fill_row(k, axes, at, count, out, done);
       done += count;
       at[last] += count;
       for (i64 axis = last; axis > 0 && at[axis] == axes[axis].extent; --axis) {

@@ -123,6 +123,7 @@ std::string stencil_source(const ir::Kernel& kernel, const ir::StencilKernel& st
     sweep.name = name;
     sweep.values = values;
     sweep.step = step;
+    sweep.is_often_short = sweep.name != "rim";
     source.sweep(sweep);
   };
   // A step that is spelt out keeps the few cells at a row's end from being cut into runs.

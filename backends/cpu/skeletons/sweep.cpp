@@ -45,9 +45,11 @@ class SweepWriter {
                          : braced("for (i64 begin = 0, end = n; begin < n; begin = end, end = n)", head + loop);
     if (only_notes && (survey_.has_fault || !code_.checks.empty())) body += fault_search(rank);
     if (sweep_.totals) body += "return sum;\n";
+    constexpr Int most_inlined = 128;
+    const bool inlines = sweep_.is_often_short && survey_.cost <= most_inlined && !only_notes;
     return braced(
-        cat("ACCEL_OUTLINED ", sweep_.totals ? sweep_.record : "void", " ", sweep_.name, "(", sweep_.parameters,
-            ", i64 n", has_out() ? cat(", const ", sweep_.record, "::Columns out") : "", ") const"),
+        cat(inlines ? "ACCEL_FN " : "ACCEL_OUTLINED ", sweep_.totals ? sweep_.record : "void", " ", sweep_.name, "(",
+            sweep_.parameters, ", i64 n", has_out() ? cat(", const ", sweep_.record, "::Columns out") : "", ") const"),
         body);
   }
 
