@@ -28,6 +28,13 @@ std::string identity_of(Op op, ir::Type type) {
   }
 }
 
+/// A scan or a segmented fold keeps a tile of these on the stack, and they may be far wider than its results.
+Types running_total(const ir::Kernel& kernel) {
+  if (const auto* scan = std::get_if<ir::ScanKernel>(&kernel.skeleton)) return types_of(kernel.graph, scan->elements);
+  const auto* fold = std::get_if<ir::SegmentKernel>(&kernel.skeleton);
+  return fold != nullptr ? types_of(kernel.graph, fold->reduction.elements) : Types{};
+}
+
 }  // namespace
 
 bool reduces(const ir::Graph& graph, const ir::Combiner& combiner) {
@@ -80,7 +87,7 @@ Source::Source(const ir::Kernel& kernel, std::size_t results)
       classes_(codegen::Parameters(kernel).declaration() + "\nnamespace accel::cpu {\n\nstruct Kernel : Launch {\n") {
   const Types leaves(kernel.outputs.begin(), kernel.outputs.begin() + static_cast<std::ptrdiff_t>(results));
   record("Result", leaves);
-  constant("tile", elements_in(8192, leaves, 1024));
+  constant("tile", std::min(elements_in(8192, leaves, 1024), elements_in(32768, running_total(kernel), 1024)));
   member(cat("ACCEL_FN Result::Columns outputs() const { return {", numbered("parameters.out", results), "}; }\n"));
 }
 
