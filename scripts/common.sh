@@ -8,19 +8,20 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_dir=$(realpath -m "${ACCEL_BUILD_DIR:-$root/build}")
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
-# Each entry is a Debian or Ubuntu package and, after the colon, a command or a header that shows that it is present.
+# Each entry is a Debian or Ubuntu package and, after the colon, a command or a file that shows that it is present.
 # Looking for those, and not asking dpkg, accepts what was installed in another way.
 library_required=("g++:${CXX:-c++}" cmake:cmake make:make libboost-dev:boost/hana/tuple.hpp)
 library_optional=(
   ninja-build:ninja libboost-context-dev:libboost_context.a libtbb-dev:oneapi/tbb.h
   llvm-19-dev:llvm-19/llvm/IR/Module.h libclang-19-dev:/usr/lib/llvm-19/include/clang/Tooling/Tooling.h
-  libclang-cpp19-dev:/usr/lib/llvm-19/lib/libclang-cpp.so libfftw3-dev:fftw3.h libopenblas-dev:cblas.h
+  libclang-cpp19-dev:/usr/lib/llvm-19/lib/libclang-cpp.so
+  libfftw3-dev:fftw3.h libopenblas0:libopenblas.so.0
 )
 examples_required=(libcli11-dev:CLI/CLI.hpp libpng-dev:png.h)
 examples_optional=(libgif-dev:gif_lib.h libsdl2-dev:SDL2/SDL.h)
 # shellcheck disable=SC2034 # For the scripts that build the tests.
 tests_required=(catch2:catch2 pkgconf:pkg-config)
-required=("${library_required[@]}" "${examples_required[@]}" zlib1g-dev:zlib.h)
+required=("${library_required[@]}" "${examples_required[@]}")
 optional=("${library_optional[@]}" "${examples_optional[@]}")
 
 say() { printf '%s\n' "$*" >&2; }
