@@ -30,11 +30,15 @@ class NodeChecker {
       case Op::in_range: return count_ == 2 && scalars_from(0, Type::i64) && node_.type == Type::boolean;
       case Op::select: return count_ == 3 && scalar(0, Type::boolean) && scalars_from(1, node_.type);
       case Op::fault: return scalars_from(0, Type::i64);
-      case Op::require: return (scalar(0, Type::boolean) || is(0, Op::tuple)) && scalar(1, node_.type) && scalars_from(2, Type::i64);
+      case Op::require:
+        return (scalar(0, Type::boolean) || is(0, Op::tuple)) && scalar(1, node_.type) && scalars_from(2, Type::i64);
       case Op::read: return count_ == 2 && array(0) && at(0).type == node_.type && scalar(1, Type::i64);
       case Op::iterate: return loop();
-      case Op::reduce: return scalar(0, Type::i64) && alike(1, 1, 2, 1) && is(3, Op::tuple) && (at(3).operands.empty() || alike(1, 1, 3, 0));
-      default: return count_ == (node_.op == Op::ravel ? 3U : 2U) && scalars_from(0, Type::i64) && node_.type == Type::i64;
+      case Op::reduce:
+        return scalar(0, Type::i64) && alike(1, 1, 2, 1) && is(3, Op::tuple) &&
+               (at(3).operands.empty() || alike(1, 1, 3, 0));
+      default:
+        return count_ == (node_.op == Op::ravel ? 3U : 2U) && scalars_from(0, Type::i64) && node_.type == Type::i64;
     }
   }
 
@@ -42,7 +46,9 @@ class NodeChecker {
   [[nodiscard]] const Node& at(std::size_t k) const { return graph_[node_.operands[k]]; }
   [[nodiscard]] bool is(std::size_t k, Op op) const { return k < count_ && at(k).op == op; }
   [[nodiscard]] bool array(std::size_t k) const { return k < count_ && at(k).is_array; }
-  [[nodiscard]] bool scalar(std::size_t k, Type type) const { return k < count_ && !at(k).is_array && at(k).type == type; }
+  [[nodiscard]] bool scalar(std::size_t k, Type type) const {
+    return k < count_ && !at(k).is_array && at(k).type == type;
+  }
 
   [[nodiscard]] bool scalars_from(std::size_t first, Type type) const {
     for (std::size_t k = first; k < count_; ++k) {
@@ -62,7 +68,8 @@ class NodeChecker {
   }
 
   [[nodiscard]] bool tests(std::size_t lambda) const {
-    return is(lambda, Op::lambda) && at(lambda).operands.size() > 1 && graph_[at(lambda).operands[1]].type == Type::boolean;
+    return is(lambda, Op::lambda) && at(lambda).operands.size() > 1 &&
+           graph_[at(lambda).operands[1]].type == Type::boolean;
   }
   [[nodiscard]] bool loop() const { return is(0, Op::tuple) && tests(1) && alike(0, 0, 1, 2); }
 
@@ -78,7 +85,8 @@ class NodeChecker {
     if (op == Op::make_complex) return real && scalar(1, type) && is_complex(node_.type);
     if (op >= Op::popcount && op <= Op::count_trailing_zeros) return is_integer(type) && node_.type == Type::i32;
     if (op == Op::ldexp) return real && scalar(1, Type::i32) && node_.type == type;
-    if (op == Op::shift_left || op == Op::shift_right) return is_integer(type) && scalar(1, Type::i64) && node_.type == type;
+    if (op == Op::shift_left || op == Op::shift_right)
+      return is_integer(type) && scalar(1, Type::i64) && node_.type == type;
 
     const bool compares = op >= Op::equal && op <= Op::less_equal;
     if (!scalars_from(0, type) || node_.type != (compares ? Type::boolean : type)) return false;
@@ -94,7 +102,8 @@ class NodeChecker {
     switch (node_.op) {
       case Op::generate: return sized({0}) && is(1, Op::lambda);
       case Op::scan: return sized({0, 1, 2}) && tests(3) && alike(3, 2, 4, 1);
-      case Op::permute: return sized({0, 2}) && tests(3) && alike(1, 1, 3, 3) && (is(4, Op::tuple) || alike(1, 1, 4, 1));
+      case Op::permute:
+        return sized({0, 2}) && tests(3) && alike(1, 1, 3, 3) && (is(4, Op::tuple) || alike(1, 1, 4, 1));
       case Op::filter: return sized({0}) && tests(1);
       case Op::reduce_segments: return sized({0, 1}) && array(2) && alike(3, 1, 4, 1);
       case Op::sort: return sized({0}) && array(1) && is(2, Op::tuple);

@@ -16,7 +16,8 @@ int work_of(const Graph& graph, const Node& node) {
   if (node.op >= Op::in_range && node.op <= Op::bounded) return 1;
   if (node.op == Op::select && graph[node.operands[2]].op == Op::fault) return 1;
   if (node.op == Op::sqrt || node.op == Op::rsqrt) return 12 * addition;
-  if ((node.op >= Op::cbrt && node.op <= Op::lgamma) || (node.op >= Op::pow && node.op <= Op::remainder)) return 60 * addition;
+  if ((node.op >= Op::cbrt && node.op <= Op::lgamma) || (node.op >= Op::pow && node.op <= Op::remainder))
+    return 60 * addition;
   if (node.op == Op::divide || node.op == Op::modulo) return (graph.constant(node.operands[1]) ? 4 : 9) * addition;
   return node.type == Type::i64 ? 1 : addition;
 }
@@ -33,16 +34,16 @@ bool reads_rows(const Graph& graph, Id generate, const Ids& body, const Node& fo
     if (graph[id].op != Op::read) return false;
     const Node& index = graph[graph[id].operands[1]];
     return index.op == Op::ravel && is_own_index(graph, index.operands[0], generate) &&
-           graph[index.operands[1]].op == Op::index && graph[index.operands[1]].operands[0] == graph.binder_of(fold.operands[1]);
+           graph[index.operands[1]].op == Op::index &&
+           graph[index.operands[1]].operands[0] == graph.binder_of(fold.operands[1]);
   });
 }
 
 Cost measure(const Graph& graph, Id generate, const std::unordered_map<Id, Cost>& costs) {
   constexpr int plenty = 1 << 20;
   const Id lambda = graph[generate].operands[1];
-  const Ids body = ir::reachable(graph, graph.results_of(lambda), [&](Id id) {
-    return ir::is_scalar_code(graph, id) && !ir::is_variable(graph[id]);
-  });
+  const Ids body = ir::reachable(graph, graph.results_of(lambda),
+                                 [&](Id id) { return ir::is_scalar_code(graph, id) && !ir::is_variable(graph[id]); });
   Cost cost;
   for (const Id id : body) {
     const Node& node = graph[id];
@@ -94,9 +95,7 @@ class IndexParts {
       case Op::clamp_index:
       case Op::mirror_index:
       case Op::wrap_index: parts = of(0); break;
-      case Op::select:
-        parts = parts_of(node.operands[1], std::min(depth - 1, 4));
-        break;
+      case Op::select: parts = parts_of(node.operands[1], std::min(depth - 1, 4)); break;
       case Op::row_of:
       case Op::column_of:
         // Half of a computed position, which is of use only together with its other half.
@@ -111,7 +110,8 @@ class IndexParts {
   [[nodiscard]] std::set<Id> rejoined(std::set<Id> parts, int depth) const {
     for (auto row = parts.begin(); row != parts.end();) {
       const auto column = std::find_if(parts.begin(), parts.end(), [&](Id id) {
-        return graph_[*row].op == Op::row_of && graph_[id].op == Op::column_of && graph_[id].operands == graph_[*row].operands;
+        return graph_[*row].op == Op::row_of && graph_[id].op == Op::column_of &&
+               graph_[id].operands == graph_[*row].operands;
       });
       if (column == parts.end()) {
         ++row;
@@ -142,7 +142,8 @@ bool is_neighbour(const Graph& graph, Id index, int depth) {
   if (depth == 0) return false;
   switch (node.op) {
     case Op::index: return true;
-    case Op::ravel: return is_neighbour(graph, node.operands[0], depth - 1) && is_neighbour(graph, node.operands[1], depth - 1);
+    case Op::ravel:
+      return is_neighbour(graph, node.operands[0], depth - 1) && is_neighbour(graph, node.operands[1], depth - 1);
     case Op::add: return graph.constant(node.operands[1]) && is_neighbour(graph, node.operands[0], depth - 1);
     case Op::row_of:
     case Op::column_of:
@@ -166,7 +167,8 @@ std::unordered_map<Id, Cost> measure_costs(const Graph& graph) {
 bool is_one_to_one(const Graph& graph, Id index, std::span<const Id> variables) {
   const IndexParts analysis(graph, variables);
   const std::set<Id> parts = analysis.rejoined(analysis.parts_of(index, deepest_index), deepest_index);
-  return std::all_of(variables.begin(), variables.end(), [&](Id id) { return graph.constant(id) || parts.contains(id); });
+  return std::all_of(variables.begin(), variables.end(),
+                     [&](Id id) { return graph.constant(id) || parts.contains(id); });
 }
 
 bool is_neighbour(const Graph& graph, Id index) { return is_neighbour(graph, index, deepest_index); }

@@ -6,12 +6,12 @@
 namespace accel::passes {
 
 struct Cost {
-  int own_work = 0;   ///< In quarters of an addition.
+  int own_work = 0;  ///< In quarters of an addition.
   int own_reads = 0;
-  int work = 0;       ///< With the cheap producers that it reads.
+  int work = 0;  ///< With the cheap producers that it reads.
   int reads = 0;
-  bool can_fail = false;  ///< Can fault or run for ever, or reads an element-wise producer that can.
-  Id fold = no_id;        ///< Its `reduce`.
+  bool can_fail = false;    ///< Can fault or run for ever, or reads an element-wise producer that can.
+  Id fold = no_id;          ///< Its `reduce`.
   bool folds_rows = false;  ///< That fold reads rows of contiguous elements.
   Id row_length = no_id;    ///< The length of such a fold: its own, or one that it is an element-wise function of.
 

@@ -12,7 +12,8 @@ std::vector<std::pair<const char*, const Block*>> blocks_of(const Step& step) {
   if (const auto* loop = std::get_if<LoopStep>(&step.action)) {
     return {{"test", &loop->test}, {"invariants", &loop->invariants}, {"body", &loop->body}};
   }
-  if (const auto* branch = std::get_if<BranchStep>(&step.action)) return {{"then", &branch->chosen}, {"else", &branch->otherwise}};
+  if (const auto* branch = std::get_if<BranchStep>(&step.action))
+    return {{"then", &branch->chosen}, {"else", &branch->otherwise}};
   return {};
 }
 
@@ -32,7 +33,8 @@ std::string reference_list(const Graph& graph, const Ids& ids) {
 
 void print_block(const Plan& plan, const Block& block, const std::string& indent, std::string& text, Ids& scalars) {
   for (const Step& step : block.steps) {
-    text += indent + reference_list(plan.graph, step.defines) + " = " + title_of(plan, step) + " reads" + reference_list(plan.graph, step.uses);
+    text += indent + reference_list(plan.graph, step.defines) + " = " + title_of(plan, step) + " reads" +
+            reference_list(plan.graph, step.uses);
     if (const auto* launch = std::get_if<LaunchStep>(&step.action)) {
       text += " scalars" + reference_list(plan.graph, launch->scalars);
       append(scalars, launch->scalars);
@@ -73,7 +75,8 @@ std::string to_text(const Plan& plan) {
   Ids host = ir::reachable(plan.graph, scalars, [&](Id id) { return ir::is_scalar_code(plan.graph, id); });
   std::erase_if(host, [&](Id id) { return !ir::is_scalar_code(plan.graph, id); });
   text += "host\n" + ir::to_text(plan.graph, host);
-  for (std::size_t k = 0; k < plan.kernels.size(); ++k) text += "kernel " + std::to_string(k) + ": " + ir::to_text(*plan.kernels[k]);
+  for (std::size_t k = 0; k < plan.kernels.size(); ++k)
+    text += "kernel " + std::to_string(k) + ": " + ir::to_text(*plan.kernels[k]);
   return text;
 }
 
@@ -84,8 +87,8 @@ std::string to_dot(const Plan& plan, const ir::Sites& sites) {
     std::string name = "a" + std::to_string(id);
     const Node& node = plan.graph[id];
     if (drawn.insert(id).second) {
-      text += "  " + name + " [shape=plaintext, label=\"" + (node.op == Op::input ? "input " : "") + ir::name_of(node.type) +
-              (node.is_array ? "[]" : "") + "\"];\n";
+      text += "  " + name + " [shape=plaintext, label=\"" + (node.op == Op::input ? "input " : "") +
+              ir::name_of(node.type) + (node.is_array ? "[]" : "") + "\"];\n";
     }
     return name;
   };
@@ -94,7 +97,8 @@ std::string to_dot(const Plan& plan, const ir::Sites& sites) {
   for_each_step(plan.main, [&](const Step& step) {
     const std::string name = "s" + std::to_string(steps++);
     const char* operation = sites.of_operation(step.origin).operation;
-    text += "  " + name + " [shape=box, label=\"" + title_of(plan, step) + (operation != nullptr ? std::string("\\n") + operation : "") + "\"];\n";
+    text += "  " + name + " [shape=box, label=\"" + title_of(plan, step) +
+            (operation != nullptr ? std::string("\\n") + operation : "") + "\"];\n";
     for (const Id id : step.uses) edge(array(id), name);
     for (const Id id : step.defines) edge(name, array(id));
   });

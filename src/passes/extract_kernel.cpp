@@ -23,7 +23,8 @@ class Extractor {
       roots.push_back(id);
     });
     find_host_values(roots);
-    if (const auto* fold = std::get_if<ir::FoldKernel>(&skeleton)) bounds_.emplace(fold->length.actual, fold->length.bound);
+    if (const auto* fold = std::get_if<ir::FoldKernel>(&skeleton))
+      bounds_.emplace(fold->length.actual, fold->length.bound);
     std::visit(
         [&](const auto& kind) {
           if constexpr (requires { kind.size.bound; }) bounds_.emplace(kind.size.actual, kind.size.bound);
@@ -52,8 +53,9 @@ class Extractor {
       if (node.is_array || nesting_.is_nested(id)) continue;
       const bool given = node.op == Op::constant || node.op == Op::argument || node.op == Op::parameter ||
                          node.op == Op::require || !ir::is_scalar_code(graph_, id);
-      const bool derived = (node.op == Op::select || ir::can_evaluate(graph_, node)) &&
-                           std::all_of(node.operands.begin(), node.operands.end(), [&](Id k) { return on_host_.contains(k); });
+      const bool derived =
+          (node.op == Op::select || ir::can_evaluate(graph_, node)) &&
+          std::all_of(node.operands.begin(), node.operands.end(), [&](Id k) { return on_host_.contains(k); });
       if (given || derived) on_host_.insert(id);
     }
   }
@@ -116,7 +118,8 @@ class Extractor {
     if (graph_.constant(size)) return copy(size);
     if (product_ == no_id) {
       product_ = copy(extents_[0]);
-      for (std::size_t k = 1; k < extents_.size(); ++k) product_ = add(Op::multiply, Type::i64, {product_, copy(extents_[k])});
+      for (std::size_t k = 1; k < extents_.size(); ++k)
+        product_ = add(Op::multiply, Type::i64, {product_, copy(extents_[k])});
     }
     return product_;
   }

@@ -10,7 +10,8 @@ namespace {
 constexpr Int widest_halo = 32;
 
 Ids scalar_nodes(const Graph& graph, const Ids& roots) {
-  return ir::reachable(graph, roots, [&](Id id) { return ir::is_scalar_code(graph, id) && !ir::is_variable(graph[id]); });
+  return ir::reachable(graph, roots,
+                       [&](Id id) { return ir::is_scalar_code(graph, id) && !ir::is_variable(graph[id]); });
 }
 
 bool is_boundary_rule(Op op) { return op == Op::in_range || (op >= Op::clamp_index && op <= Op::wrap_index); }
@@ -57,7 +58,8 @@ bool strip_boundaries(Builder& b, ir::StencilKernel& stencil) {
 
 std::optional<ir::StencilKernel> find_stencil(Builder& builder, const ir::MapKernel& map) {
   const Ids nodes = scalar_nodes(builder.graph(), map.values);
-  const bool has_boundary = std::any_of(nodes.begin(), nodes.end(), [&](Id id) { return is_boundary_rule(builder[id].op); });
+  const bool has_boundary =
+      std::any_of(nodes.begin(), nodes.end(), [&](Id id) { return is_boundary_rule(builder[id].op); });
   if (!has_boundary || map.size.actual != map.size.bound) return std::nullopt;
 
   ir::StencilKernel stencil;

@@ -8,7 +8,8 @@ namespace accel::passes {
 namespace {
 
 bool is_primitive_combiner(Op op) {
-  return op == Op::add || op == Op::multiply || (op >= Op::min && op <= Op::fmax) || (op >= Op::bit_and && op <= Op::bit_xor);
+  return op == Op::add || op == Op::multiply || (op >= Op::min && op <= Op::fmax) ||
+         (op >= Op::bit_and && op <= Op::bit_xor);
 }
 
 class SkeletonFormer {
@@ -23,18 +24,29 @@ class SkeletonFormer {
     switch (group_.op) {
       case Op::scan: return scan(work, leading[0], elements, values);
       case Op::permute: {
-        ir::PermuteKernel permute{extent(group_.size), work.operands[0], as_variable(group_.index, group_.size), leading[0], leading[1], elements, {}};
+        ir::PermuteKernel permute{extent(group_.size),
+                                  work.operands[0],
+                                  as_variable(group_.index, group_.size),
+                                  leading[0],
+                                  leading[1],
+                                  elements,
+                                  {}};
         if (!group_.combiners.empty()) {
           permute.combiner = combiner(expand(group_.combiners));
           permute.combiner->commutes = true;
         }
         return permute;
       }
-      case Op::filter: return ir::FilterKernel{extent(group_.size), as_variable(group_.index, group_.size), leading[0], elements};
+      case Op::filter:
+        return ir::FilterKernel{extent(group_.size), as_variable(group_.index, group_.size), leading[0], elements};
       case Op::reduce_segments:
-        return ir::SegmentKernel{group_.length, group_.size, as_variable(group_.index, group_.size), work.operands[2],
-                                 {as_variable(group_.position, group_.length), elements, combiner(expand(group_.combiners)), group_.totals},
-                                 values};
+        return ir::SegmentKernel{
+            group_.length,
+            group_.size,
+            as_variable(group_.index, group_.size),
+            work.operands[2],
+            {as_variable(group_.position, group_.length), elements, combiner(expand(group_.combiners)), group_.totals},
+            values};
       case Op::sort: return ir::SortKernel{group_.size};
       default: return innermost_folds(values).empty() ? map(values) : folds(values);
     }
@@ -47,7 +59,8 @@ class SkeletonFormer {
       const Id id = pending.back();
       const auto fused = group_.fused_reads.find(id);
       const bool is_fused = fused != group_.fused_reads.end();
-      if (!ir::is_scalar_code(graph_, id) || ir::is_variable(graph_[id]) || graph_[id].operands.empty()) expanded_.emplace(id, id);
+      if (!ir::is_scalar_code(graph_, id) || ir::is_variable(graph_[id]) || graph_[id].operands.empty())
+        expanded_.emplace(id, id);
       if (expanded_.contains(id)) {
         pending.pop_back();
         continue;
@@ -115,7 +128,8 @@ class SkeletonFormer {
     }
     for (std::size_t k = 0; k < all.results.size(); ++k) {
       const Node& node = graph_[all.results[k]];
-      if (is_primitive_combiner(node.op) && node.operands == Ids{all.left[k], all.right[k]}) all.primitives.push_back(node.op);
+      if (is_primitive_combiner(node.op) && node.operands == Ids{all.left[k], all.right[k]})
+        all.primitives.push_back(node.op);
     }
     if (all.primitives.size() != all.results.size()) all.primitives.clear();
     return all;
@@ -155,7 +169,8 @@ class SkeletonFormer {
         const Id has_elements = b_.compare(Op::less, b_.integer(0), group_.length);
         for (std::size_t k = 0; k < totals.size(); ++k) totals[k] = b_.select(has_elements, totals[k], seed[k]);
       }
-      for (std::size_t k = 0; k < totals.size(); ++k) finished.emplace(b_.result(id, graph_[totals[k]].type, k), totals[k]);
+      for (std::size_t k = 0; k < totals.size(); ++k)
+        finished.emplace(b_.result(id, graph_[totals[k]].type, k), totals[k]);
     }
     stage.combiner = combiner(combiners);
     return stage;

@@ -63,17 +63,16 @@ void Fuser::place_fold(Id work, const Need& need) {
     const Id row = reader.size == rows ? reader.index : b_.make(Op::row_of, Type::i64, {reader.index, length});
     const auto reads_row = [&](const Demand& demand) { return demand.group == &reader && index_of(demand) == row; };
     if (std::all_of(need.demands.begin(), need.demands.end(), reads_row) && can_take_fold(reader, work) &&
-        (reader.size == rows || b_.cofactor(reader.size, length) == rows) && (reader.row == no_id || reader.row == row) &&
-        allow_rows(rows, length)) {
+        (reader.size == rows || b_.cofactor(reader.size, length) == rows) &&
+        (reader.row == no_id || reader.row == row) && allow_rows(rows, length)) {
       give_position(reader, length, row);
       group = &reader;
     }
   }
 
   if (group == nullptr) {
-    group = &sibling_or_new(work, rows, stage_for(need), [&](const Group& other) {
-      return other.row == other.index && can_take_fold(other, work);
-    });
+    group = &sibling_or_new(work, rows, stage_for(need),
+                            [&](const Group& other) { return other.row == other.index && can_take_fold(other, work); });
   }
   give_position(*group, length, group->index);
   group->folds_rows = cost.folds_rows;
@@ -82,7 +81,9 @@ void Fuser::place_fold(Id work, const Need& need) {
 
 void Fuser::place_scan(Id work, const Need& need) {
   const Node& scan = graph_[work];
-  const auto never_restarts = [&](const Node& node) { return graph_.constant(graph_.results_of(node.operands[3])[0]) == 0; };
+  const auto never_restarts = [&](const Node& node) {
+    return graph_.constant(graph_.results_of(node.operands[3])[0]) == 0;
+  };
   const auto runs_alike = [&](const Group& other) {
     const Node& first = graph_[other.work];
     return other.op == Op::scan && first.imm == scan.imm && first.operands[1] == scan.operands[1] &&
@@ -177,7 +178,8 @@ Group& Fuser::sibling_or_new(Id work, Id size, int stage, const std::function<bo
   const std::vector<Group*>& peers = by_stage_[stage];
   for (std::size_t k = 0; context_.settings.fuse && k < std::min(candidates, peers.size()); ++k) {
     Group& other = *peers[peers.size() - 1 - k];
-    if (other.size == size && !other.sets_defaults && !other.is_full() && other.arrays.size() < most_outputs && suits(other)) {
+    if (other.size == size && !other.sets_defaults && !other.is_full() && other.arrays.size() < most_outputs &&
+        suits(other)) {
       return other;
     }
   }
@@ -246,7 +248,8 @@ void Fuser::add_elements(Group& group, Id lambda, std::size_t leading, Id index,
 Ids Fuser::new_variables(Id lambda) {
   const Id binder = b_.binder();
   Ids variables;
-  for (const Id leaf : graph_.results_of(lambda)) variables.push_back(b_.parameter(binder, graph_[leaf].type, variables.size()));
+  for (const Id leaf : graph_.results_of(lambda))
+    variables.push_back(b_.parameter(binder, graph_[leaf].type, variables.size()));
   return variables;
 }
 

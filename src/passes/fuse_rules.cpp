@@ -18,7 +18,8 @@ bool Fuser::must_inline(Id work, const Need& need) const {
   if (!cost.can_fail || cost.fold != no_id || graph_[work].imm != 0 || !need.stored.empty()) return false;
   const auto is_guarded = [](const Demand& demand) { return demand.context.guarded && demand.elementwise; };
   const auto needs_all = [&](const Demand& demand) {
-    return !demand.context.guarded && index_of(demand) == demand.group->index && demand.group->size == graph_[work].operands[0];
+    return !demand.context.guarded && index_of(demand) == demand.group->index &&
+           demand.group->size == graph_[work].operands[0];
   };
   return std::any_of(need.demands.begin(), need.demands.end(), is_guarded) &&
          std::none_of(need.demands.begin(), need.demands.end(), needs_all);
@@ -30,7 +31,8 @@ bool Fuser::repeats(Id work, const Demand& demand) const {
   // A function of a row's fold: computed once for the row, when that fold joins the kernel too.
   const Id length = context_.costs.at(work).row_length;
   if (length != no_id && context_.settings.fuse_rows && group.op == Op::generate && graph_[index].op == Op::row_of &&
-      graph_[index].operands == Ids{group.index, length} && b_.cofactor(group.size, length) == graph_[work].operands[0]) {
+      graph_[index].operands == Ids{group.index, length} &&
+      b_.cofactor(group.size, length) == graph_[work].operands[0]) {
     return false;
   }
   if (demand.context.in_loop) return true;
@@ -41,7 +43,8 @@ bool Fuser::repeats(Id work, const Demand& demand) const {
 
 bool Fuser::should_inline(Id work, const Need& need) const {
   if (!context_.settings.fuse || graph_[work].imm != 0 || !need.stored.empty()) return false;
-  if (std::any_of(need.demands.begin(), need.demands.end(), [](const Demand& d) { return d.group->is_full(); })) return false;
+  if (std::any_of(need.demands.begin(), need.demands.end(), [](const Demand& d) { return d.group->is_full(); }))
+    return false;
   const Cost& cost = context_.costs.at(work);
   if (cost.is_cheap()) return true;
 
@@ -69,7 +72,8 @@ Group* Fuser::first_reader(const Need& need, Id size) const {
   const auto by_stage = [](const Demand& a, const Demand& b) { return a.group->stage < b.group->stage; };
   Group* group = std::max_element(need.demands.begin(), need.demands.end(), by_stage)->group;
   const bool can_store = group->op == Op::generate || group->op == Op::scan || group->op == Op::reduce_segments;
-  if (!can_store || group->sets_defaults || group->size != size || group->stage < need.stage || group->is_full()) return nullptr;
+  if (!can_store || group->sets_defaults || group->size != size || group->stage < need.stage || group->is_full())
+    return nullptr;
   for (const Demand& demand : need.demands) {
     if (demand.group->stage < group->stage) continue;
     if (demand.group != group || index_of(demand) != group->index || demand.context.inner) return nullptr;
@@ -80,7 +84,8 @@ Group* Fuser::first_reader(const Need& need, Id size) const {
 bool Fuser::can_take_fold(const Group& group, Id work) const {
   const Cost& cost = context_.costs.at(work);
   if (group.op != Op::generate || group.is_full()) return false;
-  return group.length == no_id || (group.length == graph_[cost.fold].operands[0] && group.folds_rows == cost.folds_rows);
+  return group.length == no_id ||
+         (group.length == graph_[cost.fold].operands[0] && group.folds_rows == cost.folds_rows);
 }
 
 /// A row kernel gives each row to one block or thread, which is too little parallelism for a few long rows.

@@ -29,8 +29,8 @@ struct Group {
   /// Scans, permutes, filters and segments: what is computed for each element before it is combined.
   Ids leading;  ///< `restart`; `sent` and `target`; or `keep`.
   Ids elements;
-  Ids combiners;           ///< Lambdas, for consecutive leaves of the elements.
-  Ids totals, preceding;   ///< The variables that stand for the results.
+  Ids combiners;          ///< Lambdas, for consecutive leaves of the elements.
+  Ids totals, preceding;  ///< The variables that stand for the results.
 
   Ids sorted;  ///< A sort's keys and payloads.
 
@@ -40,7 +40,7 @@ struct Group {
   bool sets_defaults = false;
 
   std::unordered_set<std::uint64_t> traced;  ///< Each node with each context that it has been seen in.
-  std::size_t reads = 0;  ///< From memory.
+  std::size_t reads = 0;                     ///< From memory.
 
   [[nodiscard]] bool is_map() const { return op == Op::generate && length == no_id; }
   /// More would cost registers, parameters and compile time, and save little.

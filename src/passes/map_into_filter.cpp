@@ -29,7 +29,9 @@ class FilterWidener {
     std::size_t nodes = 0;
   };
 
-  [[nodiscard]] std::size_t own_leaves(Id filter) const { return graph_.results_of(graph_[filter].operands[1]).size() - 1; }
+  [[nodiscard]] std::size_t own_leaves(Id filter) const {
+    return graph_.results_of(graph_[filter].operands[1]).size() - 1;
+  }
 
   /// Which leaf of which filter an array is, or will be.
   [[nodiscard]] std::optional<Place> place_of(Id array) const {
@@ -57,7 +59,8 @@ class FilterWidener {
     const Ids body = body_of(map);
     const auto can_move = [&](Id id) {
       const Node& node = graph_[id];
-      if (node.op != Op::read) return node.op == Op::constant || node.op == Op::argument || (node.op >= Op::negate && node.op <= Op::select);
+      if (node.op != Op::read)
+        return node.op == Op::constant || node.op == Op::argument || (node.op >= Op::negate && node.op <= Op::select);
       const auto place = place_of(node.operands[0]);
       const Node& index = graph_[node.operands[1]];
       return place && place->filter == count->filter && index.op == Op::index &&
@@ -92,7 +95,8 @@ class FilterWidener {
   }
 
   Id rewrite(Id old) {
-    if (const auto extension = extensions_.find(old); extension != extensions_.end()) return widen(old, extension->second);
+    if (const auto extension = extensions_.find(old); extension != extensions_.end())
+      return widen(old, extension->second);
     const auto place = place_of(old);
     if (!place || !extensions_.contains(place->filter)) return out_.copy(old);
     const bool is_count = graph_[old].operands[0] == place->filter && place->first_leaf == own_leaves(place->filter);

@@ -48,7 +48,8 @@ class Offloader {
     if (b[id].is_array || b[id].type == Type::none || is_evaluable(b.graph(), id)) return id;
     const auto [entry, added] = reads_.try_emplace(id, no_id);
     if (added) {
-      const Id unit = b.make(Op::generate, Type::none, {b.integer(1), b.lambda(b.binder(), std::array{id}), b.tuple({})}, 1);
+      const Id unit =
+          b.make(Op::generate, Type::none, {b.integer(1), b.lambda(b.binder(), std::array{id}), b.tuple({})}, 1);
       entry->second = b.read(b.array_result(unit, b[id].type, 0), b.integer(0));
     }
     return entry->second;
@@ -59,8 +60,10 @@ class Offloader {
       const Id next = static_cast<Id>(evaluable_.size());
       const Node& node = graph[next];
       const bool given = !ir::is_scalar_code(graph, next) || node.op <= Op::parameter || node.op == Op::require;
-      const bool known = node.op == Op::select || node.op == Op::fault || node.op == Op::read || ir::can_evaluate(graph, node);
-      evaluable_.push_back(given || (known && std::all_of(node.operands.begin(), node.operands.end(), [&](Id k) { return evaluable_[k]; })));
+      const bool known =
+          node.op == Op::select || node.op == Op::fault || node.op == Op::read || ir::can_evaluate(graph, node);
+      evaluable_.push_back(given || (known && std::all_of(node.operands.begin(), node.operands.end(),
+                                                          [&](Id k) { return evaluable_[k]; })));
     }
     return evaluable_[id];
   }

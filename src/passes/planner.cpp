@@ -130,7 +130,8 @@ class Planner {
   Ids results_like(Id work, const Ids& values) {
     Ids results;
     for (const Id value : values) {
-      results.push_back(builder_.make(Node{Op::result, graph_[value].type, graph_[value].is_array, results.size(), {work}}));
+      results.push_back(
+          builder_.make(Node{Op::result, graph_[value].type, graph_[value].is_array, results.size(), {work}}));
     }
     return results;
   }
@@ -148,7 +149,8 @@ class Planner {
     const auto of_test = regions_.certain_work(tested, is_outside);
     const auto of_body = regions_.certain_work(next, is_outside);
     const auto is_invariant = [&](Id id) { return of_body.contains(id) && !graph_.depends_on(id, binder); };
-    loop.body = plan_block(next, [&](Id id) { return of_test.contains(id) || is_invariant(id) || is_outside(id); }, loop.parameters);
+    loop.body = plan_block(
+        next, [&](Id id) { return of_test.contains(id) || is_invariant(id) || is_outside(id); }, loop.parameters);
 
     Ids invariants;
     for (const Id capture : captures_of(graph_, loop.body)) {
@@ -191,7 +193,8 @@ Plan plan_module(Module module, const Settings& settings) {
   plan.main = planner.plan_block(module.roots(), [](Id /*work*/) { return false; });
 
   std::vector<ir::Kernel>& kernels = planner.kernels();
-  plan.can_fault = std::any_of(kernels.begin(), kernels.end(), [](const ir::Kernel& k) { return has_node(k.graph, Op::fault); });
+  plan.can_fault =
+      std::any_of(kernels.begin(), kernels.end(), [](const ir::Kernel& k) { return has_node(k.graph, Op::fault); });
   for (ir::Kernel& kernel : kernels) {
     const bool loops = has_node(kernel.graph, Op::iterate);
     plan.has_scalar_loops = plan.has_scalar_loops || loops;

@@ -91,7 +91,8 @@ class Pruner {
     }
     const Id owner = owner_of(node);
     if (owner == no_id || is_count(node, owner)) return;
-    if (node.op == Op::result || owners_.count(node.operands[0]) == 1) mark_leaf(owner, node.imm % leaves_.at(owner).size());
+    if (node.op == Op::result || owners_.count(node.operands[0]) == 1)
+      mark_leaf(owner, node.imm % leaves_.at(owner).size());
   }
 
   void mark_leaf(Id owner, std::size_t leaf) {

@@ -89,7 +89,8 @@ class Unnester {
       } else if (node.op == Op::reduce) {
         loop_binders.insert(graph.binder_of(node.operands[1]));
         const Ids& free = graph.free_binders(id);
-        if (node.imm == uniform && std::none_of(free.begin(), free.end(), [&](Id b) { return loop_binders.contains(b); })) {
+        if (node.imm == uniform &&
+            std::none_of(free.begin(), free.end(), [&](Id b) { return loop_binders.contains(b); })) {
           folds.push_back(id);
         }
         append(pending, std::array{node.operands[0], node.operands[3]});

@@ -65,7 +65,8 @@ ACCEL_FN void share_chunks(const K& k, i64 lines, i64 length, i64 chunks) {
 template <class Pass, class K>
 ACCEL_FN void run_chain(const K& k, i64 lines, i64 length) {
   const i64 chunks = max(divide_up(length, Pass::chunk), i64(1));
-  if (k.host.threads > 1 && chunks > 2 && lines < 4 * k.host.threads) return share_chunks<Pass>(k, lines, length, chunks);
+  if (k.host.threads > 1 && chunks > 2 && lines < 4 * k.host.threads)
+    return share_chunks<Pass>(k, lines, length, chunks);
   k.parallel(lines, length * K::cost, [&](i64 begin, i64 end) {
     Pass pass(k);
     for (i64 line = begin; line < end; ++line) {

@@ -95,7 +95,8 @@ class RadixSort {
       const i64 place = next[u8(rank_of(element.v0) >> shift)]++;
       to.set(place, element);
       // The hardware follows far fewer streams than there are digits.
-      to.each(to, [place](auto* column, auto*) { __builtin_prefetch(column + place + cache_line / sizeof *column, 1); });
+      to.each(to,
+              [place](auto* column, auto*) { __builtin_prefetch(column + place + cache_line / sizeof *column, 1); });
     }
   }
 
