@@ -164,7 +164,10 @@ void store_word_volatile(W* to, decltype(W()) word) {
   accel_machine->may_yield();
   store_word(to, word);
 }
-#define peek load_word_volatile
+template <class W>
+W peek(const W* word) {
+  return load_word_volatile(word);
+}
 #define load_word_read_only load_word
 #define load_word_streaming load_word
 #define load_word_acquire load_word_volatile
