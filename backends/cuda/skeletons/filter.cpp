@@ -19,7 +19,7 @@ class FilterGenerator final : public Generator {
         roots_(joined(filter.values, ir::Ids{filter.keep})),
         stored_(std::span(kernel_->outputs).first(filter.values.size())),
         element_bytes_(std::max(held_value_bytes(graph(), filter.values), bytes_read(graph(), roots_, filter.index))),
-        threads_(tuned("filter_threads", block_threads(sizeof(Int), limits))),
+        threads_(block_threads(sizeof(Int), limits)),
         tiling_(choose()),
         lanes_(graph(), roots_, {filter.index}, tiling_.width) {}
 
@@ -39,7 +39,7 @@ class FilterGenerator final : public Generator {
     source.outputs("Outputs", "Value", stored_.size(), false);
     source.size("element_count", filter_->size.actual);
     const Int held = element_bytes_ * tiling_.elements() + Int{2} * tiling_.depth;
-    source.entry("filter", threads_, tuned("filter_resident", resident_goal(held, threads_, limits_)),
+    source.entry("filter", threads_, resident_goal(held, threads_, limits_),
                  "i64 ahead, u32* counter, Status<i64>* statuses",
                  cat("filter_tiles<Elements, Split, Outputs, ", threads_, ", ", tiling_.depth, ", ", widest,
                      ">(a, faults, a.out", stored_.size(), ", element_count(a), ahead, counter, statuses);"));
@@ -60,8 +60,7 @@ class FilterGenerator final : public Generator {
 
   [[nodiscard]] Tiling choose() const {
     const int width = natural_width(graph(), roots_, filter_->index, stored_);
-    return choose_tiling(graph(), roots_,
-                         {width, std::min(tuned("filter_depth", 8), most_flags / width), element_bytes_, 128}, limits_);
+    return choose_tiling(graph(), roots_, {width, std::min(8, most_flags / width), element_bytes_, 128}, limits_);
   }
 
   KernelPtr kernel_;

@@ -106,8 +106,7 @@ class FoldGenerator final : public Generator {
 
     const std::string common = cat("<Elements, Combine, Results, Outputs, ", threads_, ", ");
     const std::string_view shape = "(a, faults, row_count(a), row_length(a), int(bits)";
-    const int resident =
-        tuned(columns ? "column_resident" : "fold_resident", resident_goal(held_bytes(layout), threads_, limits_));
+    const int resident = resident_goal(held_bytes(layout), threads_, limits_);
     if (columns) {
       const bool interleaved = reduction().combiner.commutes && grain_ == Grain::across;
       source.append(cat("using Fold = ColumnFold", common, across_.depth, ", ", aligned, ", ", interleaved, ">;\n"));
@@ -130,7 +129,7 @@ class FoldGenerator final : public Generator {
     if (grain_ != Grain::along && rows >= fewest_across) {
       launch_columns(launcher, launch, rows, length);
     } else if (grain_ == Grain::along && graph().integer(fold_->rows) != 1 &&
-               length <= 2 * warp_size * along_.width * short_depth()) {
+               length <= Int{2} * warp_size * along_.width * short_depth()) {
       launch_short_rows(launcher, launch, rows, length);
     } else {
       launch_long_rows(launcher, launch, rows, length);
@@ -143,9 +142,9 @@ class FoldGenerator final : public Generator {
   [[nodiscard]] Int warp_chunk() const { return warp_size * along_.elements(); }
   [[nodiscard]] int short_depth() const { return std::min(along_.depth, 4); }
   /// Enough for the last of them to leave little of the device idle.
-  [[nodiscard]] Int wanted_blocks() const { return limits_.multiprocessors * Int{tuned("fold_blocks", 16)}; }
+  [[nodiscard]] Int wanted_blocks() const { return limits_.multiprocessors * Int{16}; }
 
-  /// What a thread keeps in registers: the vectors in flight, and two sets of totals.
+  /// What a thread keeps in registers: the vectors in flight, and its totals.
   [[nodiscard]] Int held_bytes(FoldLayout layout) const {
     const Int read = bytes_read(graph(), reduction().elements, reduction().position);
     const Int totals = 2 * register_bytes(graph(), reduction().elements);
@@ -161,8 +160,7 @@ class FoldGenerator final : public Generator {
     const ir::Id position = reduction().position;
     return choose_tiling(graph(), joined(elements, reduction().combiner.results),
                          {mostly_skips(graph(), *fold_) ? 1 : natural_width(graph(), elements, position),
-                          reduction().combiner.commutes ? tuned("fold_depth", 8) : 4,
-                          bytes_read(graph(), elements, position), tuned("fold_bytes", 128)},
+                          reduction().combiner.commutes ? 8 : 4, bytes_read(graph(), elements, position), 128},
                          limits_);
   }
 
@@ -172,12 +170,12 @@ class FoldGenerator final : public Generator {
     const int width = std::min(natural_width(graph(), elements, fold_->row), most_totals);
     const Int streamed = grain_ == Grain::across ? bytes_read(graph(), elements, reduction().position) : 0;
     return choose_tiling(graph(), joined(elements, reduction().combiner.results),
-                         {width, grain_ == Grain::across ? tuned("column_depth", 4) : 8, streamed, 128}, limits_);
+                         {width, grain_ == Grain::across ? 4 : 8, streamed, 128}, limits_);
   }
 
   void launch_short_rows(Launcher& launcher, const runtime::Launch& launch, Int rows, Int length) const {
     const Int vectors = divide_up(length, along_.width);
-    const bool tiny = vectors <= tuned("tiny", 4);
+    const bool tiny = vectors <= 4;
     const int team = power_of_two_above(tiny ? vectors : divide_up(vectors, short_depth()), warp_size);
     const int block_rows = threads_ / team * (tiny ? short_depth() : 1);
     const Variant variant =
@@ -203,7 +201,7 @@ class FoldGenerator final : public Generator {
     const Int wanted_slots = divide_up(wanted_blocks() * threads_, vectors);
     const Int rounds = length / (2 * across_.depth);
     const int slots = std::min({power_of_two_above(wanted_slots, threads_), power_of_two_below(rounds, threads_),
-                                threads_ / power_of_two_above(vectors, tuned("columns", warp_size))});
+                                threads_ / power_of_two_above(vectors, warp_size)});
     const int columns = threads_ / slots;
     const Int strips = divide_up(vectors, columns);
     // The last block folds the parts, with no more threads than any other has.

@@ -50,7 +50,7 @@ class RowGenerator final : public Generator {
     threads_ = block_threads(total_bytes, limits);
     // The largest block leaves a thread only 64 registers.
     const bool is_light = total_bytes <= 64 && bytes_read(kernel_.graph, roots_, position()) <= 64;
-    most_threads_ = limits.small_tiles ? 2 * threads_ : is_light ? tuned("row_threads", 1024) : threads_;
+    most_threads_ = limits.small_tiles ? 2 * threads_ : is_light ? 1024 : threads_;
   }
 
   [[nodiscard]] Variant general_variant() const override { return variant_of(RowLayout::streamed, false); }
@@ -87,10 +87,9 @@ class RowGenerator final : public Generator {
       totals.insert(totals.begin(), {"row", {row_->row}});
       source.function("Results", "Result", row_->values, totals);
     }
-    source.outputs("Outputs", "Result", row_->values.size(), singly || is_aligned(variant),
-                   tuned("row_streaming", 1) ? Reuse::unlikely : Reuse::likely);
+    source.outputs("Outputs", "Result", row_->values.size(), singly || is_aligned(variant), Reuse::unlikely);
     body += cat("row.", stores_each() ? "store_each" : "store_one", "<Results, Outputs>", passed, ");");
-    source.entry("row", most_threads_, tuned("row_resident", 1), "i64 rows, i64 length, i64 bits", body);
+    source.entry("row", most_threads_, 1, "i64 rows, i64 length, i64 bits", body);
     return std::move(source).text();
   }
 
@@ -102,7 +101,8 @@ class RowGenerator final : public Generator {
     const bool aligned = lanes_.admits(launch) && (!stores_each() || stores_align);
 
     // Every variant of a layout groups floats alike, and the extents alone choose the layout.
-    const bool singly = length % tiling_.width != 0 && commutes() && tiling_.elements() <= tuned("most_singly", 16);
+    constexpr int most_singles = 16;
+    const bool singly = length % tiling_.width != 0 && commutes() && tiling_.elements() <= most_singles;
     const auto function = [&](RowLayout layout) -> const Function& {
       return launcher.function(variant_of(layout, aligned && layout <= RowLayout::held_shallow), "row");
     };
@@ -137,10 +137,7 @@ class RowGenerator final : public Generator {
     for (const ir::Reduction& stage : row_->stages) code = joined(code, stage.combiner.results);
     const std::span<const ir::Type> stored = stores_each() ? kernel_.outputs : std::span<const ir::Type>();
     const Int held = std::max<Int>(bytes_read(graph, roots_, position()), 3);
-    return choose_tiling(
-        graph, code,
-        {natural_width(graph, roots_, position(), stored), tuned("row_depth", 4), held, tuned("row_bytes", 96)},
-        limits);
+    return choose_tiling(graph, code, {natural_width(graph, roots_, position(), stored), 4, held, 96}, limits);
   }
 
   ir::Kernel kernel_;

@@ -25,7 +25,7 @@ class ScanGenerator final : public Generator {
         limits_(limits),
         elements_(scan.restart == ir::no_id ? scan.elements : joined(scan.elements, ir::Ids{scan.restart})),
         value_bytes_(record_bytes(graph(), scan.elements)),
-        threads_(tuned("scan_threads", block_threads(value_bytes_, limits))),
+        threads_(block_threads(value_bytes_, limits)),
         tiling_(tile_tiling()),
         column_depth_(limits.small_tiles ? slot_group : column_tiling().depth),
         element_lanes_(graph(), elements_, {scan.index}, tiling_.width),
@@ -86,13 +86,12 @@ class ScanGenerator final : public Generator {
 
   [[nodiscard]] Tiling tile_tiling() const {
     const int width = natural_width(graph(), joined(elements_, scan_->values), scan_->index, kernel_->outputs);
-    const int depth = std::min(tuned("scan_depth", 8), most_flags / width);
-    return choose_tiling(graph(), all_code(), {width, depth, held_bytes(), tuned("scan_bytes", 128)}, limits_);
+    const int depth = std::min(8, most_flags / width);
+    return choose_tiling(graph(), all_code(), {width, depth, held_bytes(), 128}, limits_);
   }
 
   [[nodiscard]] Tiling column_tiling() const {
-    return choose_tiling(graph(), all_code(),
-                         {1, tuned("column_scan_depth", 32), register_bytes(graph(), scan_->elements), 128}, limits_);
+    return choose_tiling(graph(), all_code(), {1, 32, register_bytes(graph(), scan_->elements), 128}, limits_);
   }
 
   void* statuses(Launcher& launcher, Int count) const {
@@ -111,7 +110,7 @@ class ScanGenerator final : public Generator {
     source.lane_function("Results", "Result", scan_->values, value_lanes_[aligned], "LaterReads", scanned());
     source.outputs("Outputs", "Result", scan_->values.size(), aligned, Reuse::unlikely);
     const Int held = held_bytes() * tiling_.elements() + 2 * register_bytes(graph(), scan_->elements);
-    source.entry("scan", threads_, tuned("scan_resident", resident_goal(held, threads_, limits_)),
+    source.entry("scan", threads_, resident_goal(held, threads_, limits_),
                  "i64 length, i64 ahead, u32* counter, Status<Value>* statuses",
                  cat("scan_tiles<Elements, Split, Combine, Results, Outputs, ", threads_, ", ", tiling_.depth, ", ",
                      scan_->length != ir::no_id, ", ", scan_->from_right,
@@ -139,7 +138,7 @@ class ScanGenerator final : public Generator {
     const int wanted_slots = power_of_two_above(divide_up(length, depth_of(layout)), threads_);
     int columns = std::min(std::max(power_of_two_above(lines, warp_size), threads_ / wanted_slots), seen_count());
     // A look-back is slow unless there are several chains, or a warp has several lanes for each line.
-    const auto is_congested = [&] { return divide_up(lines, columns) * warp_size / columns < tuned("chains", 4); };
+    const auto is_congested = [&] { return divide_up(lines, columns) * warp_size / columns < 4; };
     while (wanted_slots == threads_ && columns > 8 && is_congested()) columns /= 2;
     if (layout == ScanLayout::long_columns && columns <= 4 && column_depth_ >= slot_group &&
         record_bytes(graph(), scan_->values) <= 16) {

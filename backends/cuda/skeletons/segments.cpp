@@ -36,7 +36,7 @@ class SegmentGenerator final : public Generator {
     source.outputs("Outputs", "Result", segments_->values.size(), false);
     const Int held = (streamed_bytes() + value_bytes_) * tiling_.elements() / (lanes.gathers() ? 1 : 2) +
                      4 * register_bytes(graph(), reduction().elements) + 64;
-    source.entry("segments", threads_, tuned("segment_resident", resident_goal(held, threads_, limits_)),
+    source.entry("segments", threads_, resident_goal(held, threads_, limits_),
                  "i64 count, i64 size, i64 stretch, i64 ahead, u32* counter, Status<Value>* leftovers",
                  cat("SegmentFold<Elements, Combine, Results, Outputs, ", threads_, ", ", tiling_.depth,
                      ">::run(a, faults, {a.in", graph()[segments_->offsets].imm,
@@ -47,12 +47,13 @@ class SegmentGenerator final : public Generator {
   void launch(Launcher& launcher, const runtime::Launch& launch) const override {
     const Int count = value_at(graph(), segments_->segments, launch);
     const Int size = value_at(graph(), segments_->size, launch);
-    const Int wanted_warps = limits_.multiprocessors * Int{tuned("segment_warps", 96)};
+    // Scattered reads need L2 for themselves: nothing is prefetched, and few warps search for their stretch.
+    const bool gathers = lanes_[false].gathers();
+    const Int wanted_warps = limits_.multiprocessors * Int{gathers ? 16 : 96};
     const Int stretch = std::max<Int>(divide_up(size + count, wanted_warps), 2 * warp_size * tiling_.elements());
     const Int warps = divide_up(size + count, stretch);
     const Function& function = launcher.function(variant_of(0, lanes_.admits(launch)), "segments");
-    // Scattered reads need L2 for themselves.
-    const int ahead = lanes_[false].gathers() ? 0 : tuned("segment_ahead", 1);
+    const int ahead = gathers ? 0 : 1;
     void* leftovers = warps > 1 ? launcher.zeroed_scratch(warps * status_bytes(value_bytes_)) : nullptr;
     launcher.launch(function, {divide_up(warps, threads_ / warp_size), threads_}, count, size, stretch, ahead,
                     launcher.counters(), leftovers);
@@ -69,7 +70,7 @@ class SegmentGenerator final : public Generator {
     const int width = natural_width(graph(), elements, reduction().position);
     const Int held = std::max(streamed_bytes() * 2 / 3, value_bytes_);
     return choose_tiling(graph(), joined(elements, reduction().combiner.results),
-                         {width, std::min(tuned("segment_depth", 8), most_flags / width), held, 128}, limits_);
+                         {width, std::min(8, most_flags / width), held, 128}, limits_);
   }
 
   KernelPtr kernel_;

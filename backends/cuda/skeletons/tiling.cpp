@@ -76,7 +76,7 @@ int resident_goal(Int thread_bytes, int threads, const Limits& limits) {
 
 Int prefetch_distance(Int tile_bytes, const Limits& limits) {
   // Far enough to cover the blocks that are waiting, and near enough to be still there when its turn comes.
-  return std::max<Int>(static_cast<Int>(limits.l2_bytes) / tuned("l2", 7) / std::max<Int>(tile_bytes, 1), 1);
+  return std::max<Int>(static_cast<Int>(limits.l2_bytes) / 7 / std::max<Int>(tile_bytes, 1), 1);
 }
 
 std::string split_text(std::size_t leaves, bool has_flag) {

@@ -8,14 +8,8 @@
 #include "cuda/generator.hpp"
 #include "cuda/skeletons/lanes.hpp"
 #include "cuda/skeletons/sizes.hpp"
-#include "runtime/environment.hpp"
 
 namespace accel::cuda {
-
-/// While the skeletons are being tuned: ACCEL_TUNE_name, if it is set.
-inline int tuned(const char* name, Int usual) {
-  return static_cast<int>(runtime::environment_number((std::string("ACCEL_TUNE_") + name).c_str(), usual));
-}
 
 /// A thread has `depth` vectors of `width` elements in hand at once.
 struct Tiling {
