@@ -13,7 +13,7 @@ ACCEL_DEVICE void update_by_swapping(T* target, F f) {
   using Word = typename WordOfSize<sizeof(T) < 4 ? 4 : sizeof(T)>::type;
   const int offset = sizeof(T) < 4 ? int(reinterpret_cast<u64>(target) % 4) : 0;
   Word* const word = reinterpret_cast<Word*>(reinterpret_cast<u8*>(target) - offset);
-  Word seen = memory == Memory::shared ? peek(word) : load_volatile(word);
+  Word seen = memory == Memory::shared ? load_shared_word(word) : load_volatile(word);
   for (;;) {
     const Own old = Own(seen >> (8 * offset));
     const Word change = Word(Own(old ^ same_bits<Own>(f(same_bits<T>(old))))) << (8 * offset);
@@ -77,17 +77,19 @@ ACCEL_DEVICE void update_leaf(T* target, T value, F f) {
 
 constexpr u32 lock_taken = ~0u;
 
-/// Runs `f` while it holds a lock in global memory. The work is inside the loop so that a lane that has the lock never
-/// waits for lanes of its warp that want it.
-template <class F>
+/// Runs `f(state)` while it holds the lock, and leaves in it the state that `f` returns. The work is inside the loop so
+/// that a lane that has the lock never waits for lanes of its warp that want it.
+template <Memory memory, class F>
 ACCEL_DEVICE void with_lock(u32* lock, F f) {
+  const auto fence = [] { memory == Memory::shared ? fence_block() : fence_device(); };
   for (bool done = false; !done;) {
-    done = atomic_exchange(lock, lock_taken) != lock_taken;
+    const u32 state = atomic_exchange(lock, lock_taken);
+    done = state != lock_taken;
     if (done) {
-      fence_device();
-      f();
-      fence_device();
-      atomic_exchange(lock, 0u);
+      fence();
+      const u32 next = f(state);
+      fence();
+      atomic_exchange(lock, next);
     } else {
       spin_pause();
     }

@@ -54,7 +54,7 @@ ACCEL_DEVICE void sync_block() { __syncthreads(); }
 /// A barrier that also counts the threads whose flag holds.
 ACCEL_DEVICE int sync_block_count(bool flag) { return __syncthreads_count(flag); }
 ACCEL_DEVICE void sync_warp(u32 lanes = all_lanes) { __syncwarp(lanes); }
-ACCEL_DEVICE void fence_block() { asm volatile("fence.acq_rel.cta;" : : : "memory"); }
+ACCEL_DEVICE void fence_block() { __threadfence_block(); }
 ACCEL_DEVICE void fence_device() { __threadfence(); }
 ACCEL_DEVICE void fence_system() { __threadfence_system(); }
 /// Every loop that waits for another thread must call this: it is where the emulator lets that thread run.
@@ -182,9 +182,9 @@ ACCEL_DEVICE void store_word(u128* to, u128 word) {
   }
 }
 
-/// A word of shared memory that other threads change by atomics. A thread's peeks happen in their order.
+/// A word of shared memory that other threads change by atomics. It orders nothing, not even other such loads.
 template <class W>
-ACCEL_DEVICE W peek(const W* word) {
+ACCEL_DEVICE W load_shared_word(const W* word) {
   return *static_cast<const volatile W*>(word);
 }
 

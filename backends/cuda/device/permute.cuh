@@ -63,7 +63,7 @@ struct LeafUpdater {
   }
 };
 
-/// For any other operator. A slot is the words of a Value and a version, which counts its changes or is `lock_taken`.
+/// For any other operator. A slot is a lock, which also says whether the slot is filled, and the words of a Value.
 /// Bins share `lock_count` locks, unless they are `swappable`: one leaf of up to 8 bytes.
 template <class Combine, class Outputs, bool swappable, int lock_count>
 struct LockingUpdater {
@@ -75,70 +75,44 @@ struct LockingUpdater {
   int slot_count;
   u32* locks;
 
-  struct Words {
-    u32 at[word_count] = {};
-  };
+  ACCEL_DEVICE u32* lock(int slot) const { return reinterpret_cast<u32*>(dynamic_shared()) + slot; }
+  ACCEL_DEVICE u32* word(int slot, int k) const { return lock(slot) + (k + 1) * slot_count; }
 
-  ACCEL_DEVICE u32* version(int slot) const { return reinterpret_cast<u32*>(dynamic_shared()) + slot; }
-  ACCEL_DEVICE u32* word(int slot, int k) const { return version(slot) + (k + 1) * slot_count; }
+  // The words move by atomics, as a race checker knows nothing of locks.
+  ACCEL_DEVICE Value read(int slot) const {
+    u32 words[word_count];
+    ACCEL_UNROLL for (int k = 0; k < word_count; ++k) words[k] = atomic_or(word(slot, k), 0u);
+    Value value;
+    copy_bytes(&value, words, sizeof(Value));
+    return value;
+  }
 
-  /// Calls f(leaf, its bytes). The leaves lie side by side, so that equal values have equal words.
-  template <class F>
-  ACCEL_DEVICE void each_leaf(Words& words, F f) const {
-    u8* bytes = reinterpret_cast<u8*>(words.at);
-    Outputs::each(a, [&](auto* output, auto leaf) {
-      f(leaf, bytes);
-      bytes += sizeof(*output);
+  ACCEL_DEVICE void clear(int slot) const { *lock(slot) = 0; }
+  ACCEL_DEVICE void update(int slot, const Value& value) const {
+    with_lock<Memory::shared>(lock(slot), [&](u32 filled) {
+      const Value next = filled ? Combine::at(a, faults, read(slot), value) : value;
+      u32 words[word_count] = {};
+      copy_bytes(words, &next, sizeof(Value));
+      ACCEL_UNROLL for (int k = 0; k < word_count; ++k) atomic_exchange(word(slot, k), words[k]);
+      return 1u;
     });
   }
-  ACCEL_DEVICE Words read(int slot, Value& value) const {
-    Words words;
-    ACCEL_UNROLL for (int k = 0; k < word_count; ++k) words.at[k] = peek(word(slot, k));
-    each_leaf(words, [&](auto leaf, u8* bytes) { copy_bytes(&(value.*leaf), bytes, sizeof(value.*leaf)); });
-    return words;
-  }
-
-  /// It takes the lock only to write, and an operator such as min seldom has anything to write.
-  ACCEL_DEVICE bool try_update(int slot, const Value& value) const {
-    const u32 seen = peek(version(slot));
-    Value old;
-    const Words before = read(slot, old);
-    if (seen == lock_taken || peek(version(slot)) != seen) return false;
-    const Value next = seen > 0 ? Combine::at(a, faults, old, value) : value;
-    Words after;
-    each_leaf(after, [&](auto leaf, u8* bytes) { copy_bytes(bytes, &(next.*leaf), sizeof(next.*leaf)); });
-    bool changes = seen == 0;
-    ACCEL_UNROLL for (int k = 0; k < word_count; ++k) changes |= after.at[k] != before.at[k];
-    if (!changes) return true;
-    if (atomic_cas(version(slot), seen, lock_taken) != seen) return false;
-    fence_block();
-    ACCEL_UNROLL for (int k = 0; k < word_count; ++k) atomic_exchange(word(slot, k), after.at[k]);
-    fence_block();
-    atomic_exchange(version(slot), seen + 1);
-    return true;
-  }
-
-  ACCEL_DEVICE void clear(int slot) const {
-    *version(slot) = 0;
-    ACCEL_UNROLL for (int k = 0; k < word_count; ++k) * word(slot, k) = 0;
-  }
-  ACCEL_DEVICE void update(int slot, const Value& value) const {
-    while (!try_update(slot, value)) spin_pause();
-  }
   ACCEL_DEVICE bool take(int slot, Value& value) const {
-    read(slot, value);
-    return *version(slot) > 0;
+    if (*lock(slot) == 0) return false;
+    value = read(slot);
+    return true;
   }
   ACCEL_DEVICE void send(i64 target, const Value& value) const {
     if constexpr (swappable) {
       update_by_swapping<Memory::global>(a.out0 + target,
                                          [&](auto old) { return Combine::at(a, faults, Value{old}, value).v0; });
     } else {
-      with_lock(locks + u64(target) % lock_count, [&] {
+      with_lock<Memory::global>(locks + u64(target) % lock_count, [&](u32) {
         Value old;
         Outputs::each(a, [&](auto* output, auto leaf) { old.*leaf = load_volatile(output + target); });
         const Value next = Combine::at(a, faults, old, value);
         Outputs::each(a, [&](auto* output, auto leaf) { store_volatile(output + target, next.*leaf); });
+        return 0u;
       });
     }
   }
@@ -223,7 +197,7 @@ ACCEL_DEVICE void permute_cached(const Parameters& a, Faults& faults, i64 size, 
     const int slot = int(target * 0x9E3779B1u >> (32 - slot_bits));
     bool owned = false;
     if (element.v1 < i64(vacant)) {
-      u32 owner = peek(owners + slot);
+      u32 owner = load_shared_word(owners + slot);
       if (owner == vacant) owner = atomic_cas(owners + slot, vacant, target);
       owned = owner == vacant || owner == target;
     }

@@ -165,7 +165,7 @@ void store_word_volatile(W* to, decltype(W()) word) {
   store_word(to, word);
 }
 template <class W>
-W peek(const W* word) {
+W load_shared_word(const W* word) {
   return load_word_volatile(word);
 }
 #define load_word_read_only load_word

@@ -19,16 +19,12 @@ ir::Ids element_of(const ir::PermuteKernel& permute) {
   return roots;
 }
 
+/// Copies of a loop that retries or waits for a lock only make the kernel slow to compile.
 int elements_in_flight(const ir::Graph& graph, const ir::PermuteKernel& permute) {
-  ir::Ids roots = element_of(permute);
+  if (permute.combiner && permute.combiner->primitives.empty()) return 1;
+  const ir::Ids roots = element_of(permute);
   const Int four_vectors = Int{4} * std::max(4, natural_width(graph, roots, permute.index));
-  int most = power_of_two_below(four_vectors / std::ssize(permute.values), 32);
-  if (permute.combiner && permute.combiner->primitives.empty()) {
-    // Each copy has loops that retry or wait for a lock, which are slow to compile.
-    roots.insert(roots.end(), permute.combiner->results.begin(), permute.combiner->results.end());
-    most = std::min(most, 8);
-  }
-  return affordable_copies(graph, roots, most, 512);
+  return affordable_copies(graph, roots, power_of_two_below(four_vectors / std::ssize(permute.values), 32), 512);
 }
 
 class PermuteGenerator final : public Generator {
