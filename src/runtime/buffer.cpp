@@ -18,6 +18,10 @@ namespace {
 constexpr std::size_t smallest_mapping = std::size_t{128} << 10;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 
+// Buffers start at different offsets in their mappings. A processor mistakes a load for an earlier store whose address
+// has the same low bits, and on huge pages that would be so of every element that a kernel reads and writes.
+constexpr std::size_t staggers = 7, stagger_bytes = 4096 + 576;
+
 std::size_t rounded_up(std::size_t bytes, std::size_t unit) { return (bytes + unit - 1) / unit * unit; }
 
 [[noreturn]] void refuse_host_memory(std::size_t bytes) {
@@ -29,6 +33,7 @@ class Mappings {
   struct Mapping {
     void* address = nullptr;
     std::size_t bytes = 0;
+    std::size_t start = 0;  ///< Where its buffer begins.
   };
 
   /// Never destroyed, as a global array may outlive any static.
@@ -39,7 +44,8 @@ class Mappings {
 
   /// Has no address if the system refuses.
   Mapping take(std::size_t wanted) {
-    const std::size_t bytes = rounded_up(wanted, wanted < huge_page ? smallest_mapping / 2 : huge_page);
+    const std::size_t bytes =
+        rounded_up(wanted + staggers * stagger_bytes, wanted < huge_page ? smallest_mapping / 2 : huge_page);
     const std::lock_guard lock(mutex_);
     const auto fits = [&](const Mapping& idle) { return idle.bytes >= bytes && idle.bytes - bytes <= bytes / 8; };
     if (const auto found = std::find_if(idle_.rbegin(), idle_.rend(), fits); found != idle_.rend()) {
@@ -53,7 +59,7 @@ class Mappings {
       shrink_to(0);
       address = map(bytes);
     }
-    return {address, bytes};
+    return {address, bytes, mapped_++ % staggers * stagger_bytes};
   }
 
   void give_back(Mapping mapping) noexcept {
@@ -90,13 +96,14 @@ class Mappings {
 
   std::mutex mutex_;
   std::vector<Mapping> idle_;  ///< Oldest first.
-  std::size_t idle_bytes_ = 0;
+  std::size_t idle_bytes_ = 0, mapped_ = 0;
   std::size_t most_idle_bytes_ = static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE) / 8);
 };
 
 class MappedBuffer final : public Buffer {
  public:
-  MappedBuffer(Mappings::Mapping mapping, std::size_t bytes) : Buffer(mapping.address, bytes), mapping_(mapping) {}
+  MappedBuffer(Mappings::Mapping mapping, std::size_t bytes)
+      : Buffer(static_cast<char*>(mapping.address) + mapping.start, bytes), mapping_(mapping) {}
   ~MappedBuffer() override { Mappings::all().give_back(mapping_); }
 
  private:
