@@ -97,8 +97,7 @@ ACCEL_FN i64 rows_in_block(i64 rows, i64 length) {
   if (K::lanes == Lanes::positions) return min(max(span_of<K> / max(length, i64(1)), i64(1)), K::block);
   // Wide blocks read longer runs of memory; narrow ones give more threads work where rows cannot be shared.
   const bool shared = K::shares_rows && length >= 8 * span_of<K>;
-  const i64 tasks = divide_up(rows, K::block) * divide_up(length, span_of<K>);
-  return !shared ? min((rows / (16 * 64) + 1) * 64, K::block) : tasks < 128 ? K::block / 4 : K::block;
+  return shared ? K::block : min((rows / (16 * 64) + 1) * 64, K::block);
 }
 
 /// Has `find_totals(kernel, first_row, rows)` fill `known` for each block, and writes the outputs.
