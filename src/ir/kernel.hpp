@@ -48,7 +48,8 @@ struct StencilKernel {
   Ids extents;
   Ids indices;  ///< A variable for each axis.
   Ids values;
-  /// The same values with no boundary rule, right wherever before[a] <= indices[a] < extents[a] - after[a] on each axis.
+  /// The same values with no boundary rule, right wherever before[a] <= indices[a] < extents[a] - after[a] on each
+  /// axis.
   Ids interior;
   std::vector<Int> before, after;
 };
