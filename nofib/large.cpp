@@ -51,6 +51,15 @@ TEST_CASE("folds of a large array", "[.large]") {
                      {prefix_total(large_size - 7), 0, prefix_total(large_size) - prefix_total(large_size - 7)});
 }
 
+TEST_CASE("a row's fold fused into a map of a large array", "[.large]") {
+  const auto m = reshape(large_bytes(), Shape{side, side});
+  const auto totals = fold(m, 0, _1 + _2, Axis{1});
+  expect_samples(m + replicate(totals, side, Axis{1}), [](Int i) {
+    const Int row = i / side;
+    return ((i % period) + prefix_total((row + 1) * side) - prefix_total(row * side)) % 256;
+  });
+}
+
 TEST_CASE("scans and filters of a large array", "[.large]") {
   const auto v = large_bytes();
   expect_samples(scan(v, _1 + _2), [](Int i) { return prefix_total(i + 1) % 256; });
