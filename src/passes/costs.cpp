@@ -39,7 +39,7 @@ bool reads_rows(const Graph& graph, Id generate, const Ids& body, const Node& fo
   });
 }
 
-Cost measure(const Graph& graph, Id generate, const std::unordered_map<Id, Cost>& costs) {
+Cost measure(const Graph& graph, Id generate, const std::unordered_map<Id, Cost>& costs, bool bounds_checks) {
   constexpr int plenty = 1 << 20;
   const Id lambda = graph[generate].operands[1];
   const Ids body = ir::reachable(graph, graph.results_of(lambda),
@@ -55,13 +55,20 @@ Cost measure(const Graph& graph, Id generate, const std::unordered_map<Id, Cost>
     if (node.op == Op::reduce) cost.fold = id;
     if (node.op != Op::read) continue;
 
+    // With no check to show it, any read at a computed index may be one that only a guard makes right.
+    cost.can_fail =
+        cost.can_fail || (!bounds_checks && !is_own_index(graph, node.operands[1], generate) &&
+                          !ir::provably_within(graph, node.operands[1], ir::array_size(graph, node.operands[0])));
     const int loads = graph.is_closed(id) ? 0 : 1;
     cost.own_reads += loads;
     const auto source = costs.find(producer_of(graph, node.operands[0]));
     const bool inlined = source != costs.end() && source->second.is_cheap() && graph[source->first].imm == 0;
     cost.work = std::min(plenty, cost.work + (inlined ? source->second.work + 1 : 0));
     cost.reads += inlined ? source->second.reads : loads;
-    if (source == costs.end() || !is_own_index(graph, node.operands[1], generate)) continue;
+    if (source == costs.end()) continue;
+    cost.can_fail =
+        cost.can_fail || (source->second.can_fail && is_broadcast_operand(graph, source->first, source->second));
+    if (!is_own_index(graph, node.operands[1], generate)) continue;
     cost.can_fail = cost.can_fail || (source->second.can_fail && source->second.fold == no_id);
     if (cost.row_length == no_id) cost.row_length = source->second.row_length;
   }
@@ -156,10 +163,14 @@ bool is_neighbour(const Graph& graph, Id index, int depth) {
 
 }  // namespace
 
-std::unordered_map<Id, Cost> measure_costs(const Graph& graph) {
+bool is_broadcast_operand(const Graph& graph, Id generate, const Cost& cost) {
+  return graph.integer(graph[generate].operands[0]) == 1 && graph[generate].imm == 0 && cost.fold == no_id;
+}
+
+std::unordered_map<Id, Cost> measure_costs(const Graph& graph, bool bounds_checks) {
   std::unordered_map<Id, Cost> costs;
   for (Id id = 0; id < graph.size(); ++id) {
-    if (graph[id].op == Op::generate) costs.emplace(id, measure(graph, id, costs));
+    if (graph[id].op == Op::generate) costs.emplace(id, measure(graph, id, costs, bounds_checks));
   }
   return costs;
 }

@@ -22,7 +22,10 @@ struct Cost {
 };
 
 /// For each `generate`.
-std::unordered_map<Id, Cost> measure_costs(const Graph& graph);
+std::unordered_map<Id, Cost> measure_costs(const Graph& graph, bool bounds_checks);
+
+/// Whether it is element-wise work on one element, which a `select` guards wherever it is read.
+bool is_broadcast_operand(const Graph& graph, Id generate, const Cost& cost);
 
 /// Whether `index` gives (nearly) each combination of the `variables` an element of its own.
 bool is_one_to_one(const Graph& graph, Id index, std::span<const Id> variables);

@@ -16,10 +16,13 @@ int stage_for(const Need& need) {
 bool Fuser::must_inline(Id work, const Need& need) const {
   const Cost& cost = context_.costs.at(work);
   if (!cost.can_fail || cost.fold != no_id || graph_[work].imm != 0 || !need.stored.empty()) return false;
-  const auto is_guarded = [](const Demand& demand) { return demand.context.guarded && demand.elementwise; };
+  const bool is_broadcast = is_broadcast_operand(graph_, work, cost);
+  const auto is_guarded = [&](const Demand& demand) {
+    return demand.context.guarded && (demand.elementwise || is_broadcast);
+  };
   const auto needs_all = [&](const Demand& demand) {
-    return !demand.context.guarded && index_of(demand) == demand.group->index &&
-           demand.group->size == graph_[work].operands[0];
+    const bool is_aligned = index_of(demand) == demand.group->index && demand.group->size == graph_[work].operands[0];
+    return !demand.context.guarded && (is_aligned || is_broadcast);
   };
   return std::any_of(need.demands.begin(), need.demands.end(), is_guarded) &&
          std::none_of(need.demands.begin(), need.demands.end(), needs_all);

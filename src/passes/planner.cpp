@@ -33,7 +33,7 @@ class Planner {
         builder_(module.graph),
         nesting_(graph_),
         regions_(graph_),
-        costs_(measure_costs(graph_)),
+        costs_(measure_costs(graph_, settings.bounds_checks)),
         context_{builder_, settings, nesting_, costs_, plan.preconditions},
         launches_(builder_, nesting_),
         steps_left_(10000 + (20 * std::size_t{graph_.size()})) {}

@@ -83,6 +83,7 @@ class Pruner {
         continue;
       }
       append(pending_, std::span(list_node(id, *list).operands).first(list->first));
+      if (node.op == Op::loop || node.op == Op::branch) keep_checks(id, *list);
       if (!list->has_parameters) continue;
       // Owners that share a lambda must number its parameters alike, so they keep every leaf.
       if (owners_.count(list_node(id, *list).operands[0]) > 1) {
@@ -93,6 +94,14 @@ class Pruner {
     if (owner == no_id || is_count(node, owner)) return;
     if (node.op == Op::result || owners_.count(node.operands[0]) == 1)
       mark_leaf(owner, node.imm % leaves_.at(owner).size());
+  }
+
+  /// An extent that nothing reads may still carry the only check of a reshape or a zip in a body or a side.
+  void keep_checks(Id owner, const LeafList& list) {
+    const Ids& values = list_node(owner, list).operands;
+    for (std::size_t k = list.first; k < values.size(); ++k) {
+      if (graph_[values[k]].op == Op::require) mark_leaf(owner, k - list.first);
+    }
   }
 
   void mark_leaf(Id owner, std::size_t leaf) {

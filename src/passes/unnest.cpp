@@ -5,6 +5,7 @@
 #include <set>
 
 #include "ir/nesting.hpp"
+#include "passes/guarded_work.hpp"
 #include "passes/passes.hpp"
 
 namespace accel::passes {
@@ -12,7 +13,8 @@ namespace {
 
 class Unnester {
  public:
-  explicit Unnester(const Module& module) : graph_(module.graph), nesting_(module.graph), out_(module) {}
+  explicit Unnester(const Module& module)
+      : graph_(module.graph), nesting_(module.graph), out_(module), guarded_(find_guarded_work(module, out_.order())) {}
 
   Module run() {
     return out_.run([&](Id old) { return rewrite(old); });
@@ -31,12 +33,26 @@ class Unnester {
     if (before.op == Op::reduce && !nesting_.is_nested(before.operands[0]) && !nesting_.is_nested(before.operands[2])) {
       node.imm = uniform;
     }
-    if (ir::is_array_work(before.op) && !nesting_.is_nested(old)) {
+    if (ir::is_array_work(before.op) && !nesting_.is_nested(old) && !needs_its_guard(old, node)) {
       for (const auto& [size, lambda] : index_lambdas(before.op)) {
         node.operands[lambda] = spread_folds(node, node.operands[size], node.operands[lambda]);
       }
     }
     return out_.make(std::move(node));
+  }
+
+  static bool has_any(const Graph& graph, Id lambda, Op first, Op second) {
+    const Ids code = ir::reachable(graph, std::array{lambda},
+                                   [&](Id id) { return ir::is_scalar_code(graph, id) && !ir::is_variable(graph[id]); });
+    return std::any_of(code.begin(), code.end(),
+                       [&](Id id) { return graph[id].op == first || graph[id].op == second; });
+  }
+
+  /// A guarded map that can fail has to stay element-wise, so its nested folds are not spread. A fold over an axis,
+  /// whose `reduce` is its own, is not element-wise and has no guard.
+  [[nodiscard]] bool needs_its_guard(Id old, const Node& translated) const {
+    return guarded_[old] && !has_any(graph_, graph_[old].operands[1], Op::reduce, Op::reduce) &&
+           has_any(out_.graph(), translated.operands[1], Op::fault, Op::iterate);
   }
 
   /// The operands that hold a size and a function of an index below it.
@@ -158,6 +174,7 @@ class Unnester {
   const Graph& graph_;
   ir::Nesting nesting_;
   Rewriter out_;
+  std::vector<bool> guarded_;
   std::map<std::pair<Id, Id>, Ids> elements_;
 };
 

@@ -1,0 +1,24 @@
+// Marks, from the results down, all that is evaluated whatever the selects choose.
+#include "passes/guarded_work.hpp"
+
+namespace accel::passes {
+
+std::vector<bool> find_guarded_work(const Module& module, const Ids& order) {
+  const Graph& graph = module.graph;
+  std::vector<bool> certain(graph.size());
+  std::vector<bool> guarded(graph.size());
+  for (const Id root : module.roots()) certain[root] = true;
+  for (auto id = order.rbegin(); id != order.rend(); ++id) {
+    const Node& node = graph[*id];
+    if (node.op == Op::generate ? node.imm != 0 : ir::is_array_work(node.op)) certain[*id] = true;
+    if (node.op == Op::read && graph[node.operands[1]].op != Op::index) certain[node.operands[0]] = true;
+    guarded[*id] = node.op == Op::generate && !certain[*id];
+    if (!certain[*id]) continue;
+    const bool guards =
+        node.op == Op::select && graph[node.operands[2]].op != Op::fault && node.operands[1] != node.operands[2];
+    for (const Id operand : std::span(node.operands).first(guards ? 1 : node.operands.size())) certain[operand] = true;
+  }
+  return guarded;
+}
+
+}  // namespace accel::passes
