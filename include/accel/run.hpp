@@ -18,7 +18,7 @@ detail::ArraysOf<A> run(const A& a) {
   return accel::run(Backend::preferred(), a);
 }
 
-/// The result as `Array`s that may still be pending. It waits only where a loop's test or an unbounded size needs data.
+/// The result as `Array`s that may still be pending. It waits where the host needs data; see docs/limits.md.
 template <class A>
 detail::ArraysOf<A> enqueue(const Backend& backend, const A& a) {
   return detail::make_bundle<detail::ArraysOf<A>>(detail::run_terms(backend, detail::terms_of(a), detail::Wait::no));
