@@ -218,6 +218,11 @@ double sum_error(Type type, Int terms) {
   return epsilon_of(type) * static_cast<double>(std::min(terms, longest_serial_sum));
 }
 
+bool may_overflow(Type type, double magnitudes) {
+  const bool is_double = part_of(type) == Type::f64;
+  return magnitudes > (is_double ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max());
+}
+
 std::vector<double> regrouping_errors(const ir::Graph& graph, Id combiner, Int length) {
   const Id binder = graph.binder_of(combiner);
   const auto is_inside = [&](Id id) { return graph.depends_on(id, binder); };

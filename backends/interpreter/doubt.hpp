@@ -25,6 +25,9 @@ double doubt_of_either(Type type, const Scalar& chosen, const Scalar& other);
 /// A sum of `terms` floats, in any sound grouping, is the exact sum of terms that are each this much off, relatively.
 double sum_error(Type type, Int terms);
 
+/// Whether finite terms whose magnitudes add up to this could overflow a `float` or `double` sum in some grouping.
+bool may_overflow(Type type, double magnitudes);
+
 /// For each leaf, the relative doubt of an element that stands for the freedom to regroup a run of `length`.
 std::vector<double> regrouping_errors(const ir::Graph& graph, Id combiner, Int length);
 

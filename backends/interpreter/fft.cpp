@@ -63,8 +63,9 @@ void blur_transforms(const Array& input, Int inputs_each, Array& output, Int bat
       largest = std::max(largest, distance(output.type(), output.at(item * outputs_each + i), {}));
     }
     // A half spectrum stands for twice its elements, each with two parts.
+    const bool overflows = may_overflow(output.type(), 3 * largest * static_cast<double>(inputs_each));
     for (Int i = 0; i < outputs_each; ++i)
-      output.add_doubt(item * outputs_each + i, 3 * inherited + rounding * largest);
+      output.add_doubt(item * outputs_each + i, overflows ? unknown : 3 * inherited + rounding * largest);
   }
 }
 

@@ -16,6 +16,7 @@ class Pairwise {
       : machine_(&machine),
         combiner_(combiner),
         results_(machine.graph().results_of(combiner)),
+        longest_run_(static_cast<double>(longest_run)),
         from_right_(from_right) {
     if (machine.tracks_doubt()) regrouping_ = regrouping_errors(machine.graph(), combiner, longest_run);
   }
@@ -34,8 +35,13 @@ class Pairwise {
     }
     const std::span<Scalar> top = row(subtrees_, heights_.size() - 1);
     for (std::size_t k = 0; k < top.size(); ++k) top[k] = machine_->scalar(leaves[k]);
-    for (std::size_t k = 0; k < regrouping_.size(); ++k)
-      add_relative_doubt((*machine_)[leaves[k]].type, top[k], regrouping_[k]);
+    for (std::size_t k = 0; k < regrouping_.size(); ++k) {
+      if (regrouping_[k] == 0) continue;
+      const Type type = (*machine_)[leaves[k]].type;
+      add_relative_doubt(type, top[k], regrouping_[k]);
+      const double magnitude = distance(type, top[k], {});
+      if (magnitude != unknown && may_overflow(type, magnitude * longest_run_)) top[k].doubt = unknown;
+    }
   }
 
   /// A seed is never merged into a subtree, so it stays on the outside.
@@ -98,6 +104,7 @@ class Pairwise {
   Machine* machine_;
   Id combiner_;
   std::span<const Id> results_;
+  double longest_run_;
   bool from_right_;
   std::vector<double> regrouping_;
   std::vector<int> heights_;

@@ -49,7 +49,7 @@ void blur_product(const Array& a, const Array& b, const ProductShape& shape, Arr
     const double doubt = grown[i] - plain[i] + summing * grown[i];
     const auto index = static_cast<Int>(i);
     const double rounding = epsilon_of(type) * distance(type, output.at(index), {});
-    output.add_doubt(index, std::isnan(doubt) ? unknown : doubt + rounding);
+    output.add_doubt(index, std::isnan(doubt) || may_overflow(type, grown[i] + doubt) ? unknown : doubt + rounding);
   }
 }
 

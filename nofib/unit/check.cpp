@@ -182,3 +182,14 @@ TEST_CASE("check holds transforms and products to the scale of their terms", "[c
     CHECK_THAT(verdict(a, one_wrong), ContainsSubstring("index (1, 1)"));
   }
 }
+
+TEST_CASE("check accepts a sum that overflows in one grouping only", "[check]") {
+  const Matrix<float> huge(Shape{1, 4}, std::vector{3e38F, 3e38F, -3e38F, -3e38F});
+  const Matrix<float> ones(Shape{4, 1}, std::vector{1.0F, 1.0F, 1.0F, 1.0F});
+  for (const float answer : {0.0F, INFINITY, NAN}) {
+    CHECK(verdict(matmul(huge, ones), std::vector{answer}) == accepted);
+    CHECK(verdict(sum(huge), std::vector{answer}) == accepted);
+  }
+  CHECK(verdict(matmul(huge / 8, ones), std::vector{INFINITY}) != accepted);
+  CHECK(verdict(sum(huge / 8), std::vector{INFINITY}) != accepted);
+}
