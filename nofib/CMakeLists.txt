@@ -94,9 +94,9 @@ add_subdirectory(headers)
 add_subdirectory(manual)
 
 if(PROJECT_IS_TOP_LEVEL)
-  foreach(way IN ITEMS subproject installed archive)
+  foreach(way IN ITEMS subproject installed archive deb)
     add_test(NAME package.${way} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/test ${way} ${PROJECT_BINARY_DIR})
-    set_tests_properties(package.${way} PROPERTIES LABELS package TIMEOUT 1500
+    set_tests_properties(package.${way} PROPERTIES LABELS package TIMEOUT 1500 SKIP_RETURN_CODE 77
       ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};ACCEL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
   endforeach()
 endif()

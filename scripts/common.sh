@@ -20,7 +20,7 @@ library_optional=(
 examples_required=(libcli11-dev:CLI/CLI.hpp libpng-dev:png.h)
 examples_optional=(libgif-dev:gif_lib.h libsdl2-dev:SDL2/SDL.h)
 # shellcheck disable=SC2034 # For the scripts that build the tests.
-tests_required=(catch2:catch2 pkgconf:pkg-config)
+tests_required=(catch2:catch2 git:git pkgconf:pkg-config)
 required=("${library_required[@]}" "${examples_required[@]}")
 optional=("${library_optional[@]}" "${examples_optional[@]}")
 

@@ -1,4 +1,4 @@
-# accel inside other programs: at exit, across fork, beside the CUDA runtime, and beside Python's array libraries.
+# accel inside other programs: at exit, across fork, without a library, and beside TBB, the CUDA runtime and Python's array libraries.
 
 function(accel_configure_application target)
   accel_configure_target(${target})
@@ -18,6 +18,21 @@ foreach(backend IN ITEMS cuda-emulator cuda cpu)
 endforeach()
 if(TARGET accel-info)
   accel_add_application_test(info accel-info)
+endif()
+
+add_library(accel-hide-libraries MODULE hide_libraries.cpp)
+accel_configure_target(accel-hide-libraries)
+target_link_libraries(accel-hide-libraries PRIVATE ${CMAKE_DL_LIBS})
+find_file(ACCEL_STUB_DRIVER libcuda.so HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES lib64/stubs lib/stubs NO_DEFAULT_PATH)
+accel_add_application_test(missing ${CMAKE_CURRENT_SOURCE_DIR}/missing $<TARGET_FILE:accel-scenarios>
+                           $<TARGET_FILE:accel-nofib> $<TARGET_FILE:accel-hide-libraries> ${ACCEL_STUB_DRIVER})
+
+find_package(TBB 2021 CONFIG QUIET COMPONENTS tbb)
+if(TBB_FOUND)
+  add_executable(accel-tasks tasks.cpp)
+  accel_configure_application(accel-tasks)
+  target_link_libraries(accel-tasks PRIVATE TBB::tbb)
+  accel_add_application_test(tasks accel-tasks)
 endif()
 
 add_library(accel-bridge MODULE bridge.cpp)

@@ -28,6 +28,13 @@ int print_sum() {
   return 0;
 }
 
+int print_library_results() {
+  const auto ones = fill(Shape{64, 64}, 1.0F);
+  std::cout << "spectrum " << run(rfft(cast<float>(iota(64)))).at(0).real() << " product "
+            << run(matmul(ones, ones)).at(63, 63) << '\n';
+  return 0;
+}
+
 int exit_with_work_queued() {
   global_function = compile([](auto a) { return gather(a, a); });
   global_array = enqueue(iota(50'000));
@@ -80,9 +87,10 @@ int main(int argc, char** argv) {
   }
   const std::string_view scenario = argc == 2 ? argv[1] : "";
   if (scenario == "sum") return print_sum();
+  if (scenario == "libraries") return print_library_results();
   if (scenario == "queued") return exit_with_work_queued();
   if (scenario == "running") return exit_while_a_thread_runs();
   if (scenario == "fork") return fork_after_a_run();
-  std::cerr << "Usage: accel-scenarios sum|queued|running|fork\n";
+  std::cerr << "Usage: accel-scenarios sum|libraries|queued|running|fork\n";
   return 2;
 }

@@ -1,11 +1,11 @@
-# A user's project. It finds an installed accel or, given ACCEL_SOURCE, builds one as a subproject.
+# A user's project. It finds an installed accel or, given the URL ACCEL_REPOSITORY, builds one as a subproject.
 cmake_minimum_required(VERSION 3.25)
 project(accel_user CXX)
 
-if(ACCEL_SOURCE)
+if(ACCEL_REPOSITORY)
   set(settings_before "${CMAKE_BUILD_TYPE} ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_STANDARD}")
   include(FetchContent)
-  FetchContent_Declare(accel SOURCE_DIR ${ACCEL_SOURCE})
+  FetchContent_Declare(accel GIT_REPOSITORY ${ACCEL_REPOSITORY} GIT_TAG main)
   FetchContent_MakeAvailable(accel)
   if(NOT settings_before STREQUAL "${CMAKE_BUILD_TYPE} ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_STANDARD}")
     message(FATAL_ERROR "accel changed its parent's settings")

@@ -87,6 +87,21 @@ TEST_CASE("a device's FFTs follow the definition at any rank and alignment") {
   }
 }
 
+// application/missing runs this with the two libraries out of sight.
+TEST_CASE("a missing cuFFT or cuBLAS says what to install", "[.][hidden libraries]") {
+  const auto gpu = emulated_gpu();
+  const auto input = gpu->allocate(64), output = gpu->allocate(64);
+  const accel::cuda::Context::Scope scope(gpu->context());
+  const std::vector<Int> extents{4};
+  const accel::runtime::FftCall transform{FftKind::forward, Type::c64, 1, extents, input->address(), output->address()};
+  CHECK_THROWS_WITH(make_cufft(gpu->context(), gpu->memory())->run(transform, allocator_of(*gpu)),
+                    ContainsSubstring("install the toolkit's libcufft"));
+  const accel::runtime::MatmulCall product{Type::f32,        1, 2, 2, 2, input->address(), input->address(),
+                                           output->address()};
+  CHECK_THROWS_WITH(make_cublas(gpu->context(), gpu->memory())->run(product),
+                    ContainsSubstring("install the toolkit's libcublas"));
+}
+
 TEMPLATE_TEST_CASE("a device's matrix products are row-major", "", float, double, std::complex<float>,
                    std::complex<double>) {
   constexpr bool is_real = std::is_floating_point_v<TestType>;
