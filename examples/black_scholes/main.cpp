@@ -33,7 +33,7 @@ int main(int argc, char** argv) {
     const auto price = [&] { return pricer(options, static_cast<float>(rate), static_cast<float>(volatility)); };
     if (settings.benchmark)
       std::printf("That is %.4g million options a second.\n", count / benchmark("All options", price) / 1e6);
-    const auto [calls, puts] = price();
+    const auto [calls, puts] = with_progress("Pricing", price);
 
     std::printf("Priced %d options on %s.\n    spot   strike    years     call      put\n", count,
                 settings.backend.name().c_str());

@@ -43,7 +43,7 @@ int main(int argc, char** argv) {
     const Image image = line.given("picture") ? read_png(input) : run(settings.backend, test_card(size));
     const auto detect = canny::make_detector(settings.backend);
     if (settings.benchmark) benchmark("One picture", [&] { detect(image, low, high); });
-    write_png(settings.output, detect(image, low, high));
+    with_progress("Finding edges", [&] { write_png(settings.output, detect(image, low, high)); });
     std::printf("Wrote %s (%ld x %ld) on %s.\n", settings.output.c_str(), image.extent(1), image.extent(0),
                 settings.backend.name().c_str());
   });

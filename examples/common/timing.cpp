@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <condition_variable>
 #include <cstdio>
+#include <mutex>
 #include <vector>
 
 namespace examples {
@@ -38,6 +40,20 @@ void Progress::step() {
   ++done_;
   const bool new_percent = 100L * done_ / steps_ != 100L * (done_ - 1) / steps_;
   if (visible_ && new_percent) std::fprintf(stderr, "\r%s: %d of %d", label_.c_str(), done_, steps_);
+}
+
+std::jthread count_seconds(const std::string& label) {
+  if (isatty(STDERR_FILENO) == 0) return {};
+  return std::jthread([label](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any timer;
+    int seconds = 0;
+    while (!timer.wait_for(lock, stop, std::chrono::seconds(1), [&] { return stop.stop_requested(); })) {
+      std::fprintf(stderr, "\r%s: %d s", label.c_str(), ++seconds);
+    }
+    if (seconds > 0) std::fputs("\r\033[K", stderr);
+  });
 }
 
 }  // namespace examples

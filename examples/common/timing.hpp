@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <string>
+#include <thread>
 
 namespace examples {
 
@@ -25,5 +26,15 @@ class Progress {
   int done_ = 0;
   bool visible_;
 };
+
+/// Counts the seconds on stderr, if that is a terminal, until the thread is destroyed.
+std::jthread count_seconds(const std::string& label);
+
+/// The result of `work`, which has no steps to count and prints nothing. Its seconds are shown while it runs.
+template <class Work>
+auto with_progress(const std::string& label, const Work& work) {
+  const std::jthread counter = count_seconds(label);
+  return work();
+}
 
 }  // namespace examples

@@ -18,7 +18,8 @@ Vector<float> verify(const Backend& backend, int rows, int columns, int group) {
   const Multiplier product = make_multiplier(backend, group);
   std::vector<Problem> problems;
   for (int seed = 0; seed < 3; ++seed) problems.push_back(random_problem(backend.with({}), rows, columns, group, seed));
-  Vector<float> alone = product(problems[0].weights, problems[0].scales, problems[0].x);
+  Vector<float> alone =
+      with_progress("Multiplying", [&] { return product(problems[0].weights, problems[0].scales, problems[0].x); });
   std::vector<Vector<float>> queued;
   for (const auto& [weights, scales, x] : problems) queued.push_back(product.enqueue(weights, scales, x));
 

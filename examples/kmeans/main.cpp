@@ -61,10 +61,12 @@ int main(int argc, char** argv) {
     if (!run(settings.backend, all(abs(points) < 1e150)).value())
       throw std::invalid_argument(input + " holds a NaN, an infinity or a number too large to square");
 
-    const Points start = first_centres(settings.backend, points, k, seed);
+    const Points start =
+        with_progress("Choosing centres", [&] { return first_centres(settings.backend, points, k, seed); });
     const auto cluster = make_clusterer(settings.backend);
     if (settings.benchmark) benchmark("All rounds", [&] { cluster(points, start, most_rounds); });
-    const auto [centres, labels, sizes, rounds] = cluster(points, start, most_rounds);
+    const auto [centres, labels, sizes, rounds] =
+        with_progress("Clustering", [&] { return cluster(points, start, most_rounds); });
 
     std::printf("Clustered %ld points on %s, and stopped after round %d.\ncluster    points  centre\n",
                 points.extent(0), settings.backend.name().c_str(), rounds.value());

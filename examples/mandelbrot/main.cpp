@@ -93,7 +93,7 @@ int main(int argc, char** argv) {
     const Renderer render = single ? make_renderer<float>(settings.backend) : make_renderer<double>(settings.backend);
     if (live) view = explore(render, view, width, height);
     if (settings.benchmark) benchmark("One picture", [&] { render(view, width, height); });
-    write_png(settings.output, render(view, width, height));
+    with_progress("Drawing", [&] { write_png(settings.output, render(view, width, height)); });
     std::printf("Wrote %s (%d x %d) on %s.\n", settings.output.c_str(), width, height, settings.backend.name().c_str());
   });
 }

@@ -49,10 +49,11 @@ int main(int argc, char** argv) {
   line.when_checking("--pages", pages, 2000);
 
   return line.run(argc, argv, [&](const Settings& settings) {
-    const Graph graph = line.given("graph") ? load_graph(input) : random_graph(settings.backend, pages);
+    const Graph graph = with_progress(
+        "Reading", [&] { return line.given("graph") ? load_graph(input) : random_graph(settings.backend, pages); });
     const auto rank = make_ranker(settings.backend, graph);
     if (settings.benchmark) benchmark("All rounds", [&] { rank(damping, most_rounds); });
-    const auto [ranks, rounds] = rank(damping, most_rounds);
+    const auto [ranks, rounds] = with_progress("Ranking", [&] { return rank(damping, most_rounds); });
 
     std::printf("Ranked %d pages with %ld links in %d rounds%s on %s.\n     page  rank\n", graph.pages,
                 graph.links.size(), rounds.value(), rounds.value() == most_rounds ? ", the most allowed," : "",

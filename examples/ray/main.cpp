@@ -26,7 +26,7 @@ int main(int argc, char** argv) {
                                         {{-0.2F, 0.35F, -1.5F}, 0.35F, {0.95F, 0.6F, 0.03F}, 0.3F}};
     const auto render = make_renderer(settings.backend);
     if (settings.benchmark) benchmark("One picture", [&] { render(spheres, width, height, bounces); });
-    write_png(settings.output, render(spheres, width, height, bounces));
+    with_progress("Tracing", [&] { write_png(settings.output, render(spheres, width, height, bounces)); });
     std::printf("Wrote %s (%d x %d) on %s.\n", settings.output.c_str(), width, height, settings.backend.name().c_str());
   });
 }

@@ -53,5 +53,24 @@ TEST_CASE("smoothlife starts from patches of 0 and 1 that the seed chooses", "[e
   CHECK(field != splash(backend(), 45, {}, 2).to_vector());
 }
 
+TEST_CASE("smoothlife neither dies out, fills the field nor stands still", "[examples]") {
+  if (backend().name() == "cuda-emulator") {
+    WARN("Skipped on the emulator, where this many steps take too long");
+    return;
+  }
+  constexpr int size = 128;
+  const auto step = make_step(backend(), size, {});
+  const auto after = [&](int steps, Field field) {
+    for (int k = 0; k < steps; ++k) field = step(field);
+    return field;
+  };
+  const Field late = after(200, splash(backend(), size, {}, 1));
+  const double alive = run(sum(late)).value() / (size * size);
+  const double changed = run(sum(abs(after(20, late) - late))).value() / (size * size);
+  CAPTURE(alive, changed);
+  CHECK((alive > 0.005 && alive < 0.6));
+  CHECK(changed > 0.005);
+}
+
 }  // namespace
 }  // namespace examples::smoothlife
