@@ -88,6 +88,25 @@ TEST_CASE("errors inside a nested fold are reported", "[prelude][nesting][errors
   expect_error<IndexError>([&] { run(generate(5, [&](auto n) { return sum(slice(v, 0, n))(); })); });
 }
 
+TEST_CASE("a nested fold keeps its guard when its row turns out to be the same for all", "[prelude][nesting]") {
+  const Matrix<int> no_rows(Shape{0, 2}, std::vector<int>{});
+  const Matrix<int> one_row(Shape{1, 2}, std::vector{10, 20});
+  for (const bool fuse : {true, false}) {
+    const auto total_or_same = [&](const Matrix<int>& table) {
+      // Above a single row, the tap is always the boundary's constant.
+      const auto line = reshape(Vector<int>{1, 2}, Shape{1, 2});
+      return run(backend().with({.fuse = fuse}), stencil(line, boundary::constant(5), [&](auto at) {
+                   const auto row = pick(table, floor_mod(cast<Int>(at(-1, 0)), table.extent(0)), Axis{0});
+                   const auto dear = 100 / map(row, [](auto x) { return cast<int>(exp(log(cast<double>(x))) + 0.5); });
+                   return select(table.extent(0) > 0, fold(dear + at(0, 0), 0, _1 + _2)() + fold(dear, 0, _1 + _2)(),
+                                 at(0, 0));
+                 }));
+    };
+    expect_values(total_or_same(no_rows), std::vector{1, 2});
+    expect_values(total_or_same(one_row), std::vector{32, 34});
+  }
+}
+
 TEST_CASE("other nested array work is a ProgramError", "[prelude][nesting][errors]") {
   const Vector<int> v{2, 5, 1};
   expect_error<ProgramError>([&] { run(map(v, [&](auto x) { return scan(v * x, _1 + _2)(0); })); }, {"scan"});

@@ -10,7 +10,7 @@ std::vector<bool> find_guarded_work(const Module& module, const Ids& order) {
   for (const Id root : module.roots()) certain[root] = true;
   for (auto id = order.rbegin(); id != order.rend(); ++id) {
     const Node& node = graph[*id];
-    if (node.op == Op::generate ? node.imm != 0 : ir::is_array_work(node.op)) certain[*id] = true;
+    if (node.op == Op::generate ? node.imm == 1 : ir::is_array_work(node.op)) certain[*id] = true;
     if (node.op == Op::read && graph[node.operands[1]].op != Op::index) certain[node.operands[0]] = true;
     guarded[*id] = node.op == Op::generate && !certain[*id];
     if (!certain[*id]) continue;

@@ -54,6 +54,10 @@ class Rewriter : public Builder {
   Ids map_;
 };
 
+/// The `imm` of a `generate` that was written inside a function of elements, until `unnest` inlines it. Simplification
+/// may free it of that function's arguments, but it must still run only under the guards around its reads.
+inline constexpr std::uint64_t written_nested = 2;
+
 inline Ids to_ids(std::span<const Id> ids) { return {ids.begin(), ids.end()}; }
 
 inline void append(Ids& ids, std::span<const Id> more) { ids.insert(ids.end(), more.begin(), more.end()); }

@@ -35,6 +35,7 @@ class Specialiser {
       if (const auto& value = settings_.baked[node.imm]) return out_.constant(node.type, *value);
       node.op = Op::argument;
     }
+    if (node.op == Op::generate && nesting_.is_nested(old)) node.imm = written_nested;
     if (node.op == Op::equal && is_never_one(node.operands[0]) && out_.graph().integer(node.operands[1]) == 1) {
       return out_.boolean(false);
     }

@@ -26,19 +26,23 @@ class Unnester {
     Node node = out_.translated(old);
     if (before.op == Op::read && graph_[before.operands[0]].op == Op::result) {
       const Id source = graph_[before.operands[0]].operands[0];
-      if (graph_[source].op == Op::generate && (nesting_.is_nested(source) || is_host_scalar(source))) {
+      if (graph_[source].op == Op::generate && (is_nested(source) || is_host_scalar(source))) {
         return elements(out_.mapped(source), node.operands[1])[graph_[before.operands[0]].imm];
       }
     }
     if (before.op == Op::reduce && !nesting_.is_nested(before.operands[0]) && !nesting_.is_nested(before.operands[2])) {
       node.imm = uniform;
     }
-    if (ir::is_array_work(before.op) && !nesting_.is_nested(old) && !needs_its_guard(old, node)) {
+    if (ir::is_array_work(before.op) && !is_nested(old) && !needs_its_guard(old, node)) {
       for (const auto& [size, lambda] : index_lambdas(before.op)) {
         node.operands[lambda] = spread_folds(node, node.operands[size], node.operands[lambda]);
       }
     }
     return out_.make(std::move(node));
+  }
+
+  [[nodiscard]] bool is_nested(Id work) const {
+    return nesting_.is_nested(work) || (graph_[work].op == Op::generate && graph_[work].imm == written_nested);
   }
 
   static bool has_any(const Graph& graph, Id lambda, Op first, Op second) {
