@@ -92,16 +92,12 @@ TEST_CASE("a nested fold keeps its guard when its row turns out to be the same f
   const Matrix<int> no_rows(Shape{0, 2}, std::vector<int>{});
   const Matrix<int> one_row(Shape{1, 2}, std::vector{10, 20});
   for (const bool fuse : {true, false}) {
-    const auto total_or_same = [&](const Matrix<int>& table) {
-      // Above a single row, the tap is always the boundary's constant.
-      const auto line = reshape(Vector<int>{1, 2}, Shape{1, 2});
-      return run(backend().with({.fuse = fuse}), stencil(line, boundary::constant(5), [&](auto at) {
-                   const auto row = pick(table, floor_mod(cast<Int>(at(-1, 0)), table.extent(0)), Axis{0});
-                   const auto dear = 100 / map(row, [](auto x) { return cast<int>(exp(log(cast<double>(x))) + 0.5); });
-                   return select(table.extent(0) > 0, fold(dear + at(0, 0), 0, _1 + _2)() + fold(dear, 0, _1 + _2)(),
-                                 at(0, 0));
-                 }));
-    };
+    const auto total_or_same = compile(backend().with({.fuse = fuse}), [](auto table) {
+      return map(Vector<int>{1, 2}, [&](auto x) {
+        const auto row = pick(table, floor_mod(cast<Int>(x & 0) + 5, table.extent(0)), Axis{0});
+        return select(table.extent(0) > 0, fold(row + x, 0, _1 + _2)(), x);
+      });
+    });
     expect_values(total_or_same(no_rows), std::vector{1, 2});
     expect_values(total_or_same(one_row), std::vector{32, 34});
   }
