@@ -2,6 +2,7 @@
 //
 // A stage S has Element, combine, totals(), and elements(row, position, fresh, so_far, n, out), which gives the
 // elements if `fresh` and else combines `so_far` with them; or, if it reduces along positions, total(row, position, n).
+// Over short rows it has prefetch(position) too.
 // K has rows(), length(), outputs(), values(row, n, out) or
 // with writes_positions values(row, position, n, out), and the totals of all stages for the block as `known`, from
 // `first_row` on.
@@ -81,6 +82,7 @@ ACCEL_OUTLINED void fold_rows(const S& s, i64 first_row, i64 rows, i64 from, i64
       // While the length is even, no pair straddles two rows, so all the rows are halved as one array.
       i64 length = to;
       s.elements(0, first_row * length, true, next, rows * length, so_far);
+      prefetch_range(s, (first_row + rows) * length + 2 * S::block, rows * length);
       for (; length % 2 == 0; length /= 2, swap(so_far, next)) pair_up(s, so_far, rows * length, next);
       if (length == 1) return copy(totals, so_far, rows);
       for (i64 r = 0; r < rows; ++r) {

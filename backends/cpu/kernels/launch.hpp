@@ -47,6 +47,12 @@ struct Launch {
   }
 };
 
+/// Asks for each line that `n` positions will read, if elements have at most 4 bytes; the hardware fills in the others.
+template <class K>
+ACCEL_FN void prefetch_range(const K& k, i64 first, i64 n) {
+  for (i64 done = 0; done < n; done += 16) k.prefetch(first + done);
+}
+
 /// Hands out 0, 1, 2... to the workers that share it.
 struct alignas(64) Tickets {
   i64 next = 0;

@@ -31,6 +31,8 @@ class SegmentedFold {
 
  private:
   static constexpr i64 chunk = K::chunk, span = 16 * chunk, none = -1;
+  /// Unless segments are tiny, they are folded in steps of this many elements, so that most take no branch.
+  static constexpr i64 window = chunk >= 1024 ? 64 : chunk >= 512 ? 32 : 16;
 
   /// The totals of a span's elements that belong to a segment that starts before it, and to one that ends after it.
   struct Ends {
@@ -52,6 +54,14 @@ class SegmentedFold {
     return low;
   }
 
+  template <class Columns>
+  ACCEL_FN Element fold_part(const Columns& elements, i64 n, bool is_window, const Columns& spare) const {
+    if constexpr (K::reduces) {
+      if (is_window) return fold_masked<window>(k_, elements, i32(n), window);
+    }
+    return fold_range(k_, elements, n, spare);
+  }
+
   /// Writes the segments that start and end in the span.
   ACCEL_OUTLINED void fold_span(i64 number, bool is_last) const {
     const i64 begin = number * span, end = min(begin + span, size_);
@@ -60,6 +70,7 @@ class SegmentedFold {
     ends.crossing = first < stop && offsets_[stop] > end ? stop - 1 : none;
     const i64 whole = ends.crossing == none ? stop : stop - 1;
 
+    const bool uses_windows = K::reduces && size_ >= k_.segments() * (window / 8);
     Tile<Element, chunk + range_slack> elements, spare;
     Tile<Element, K::tile> totals;
     i64 position = begin, loaded_from = begin, loaded_to = begin, written = first;
@@ -75,9 +86,10 @@ class SegmentedFold {
         }
         // Memory would else lie idle while short segments are folded.
 #pragma unroll
-        for (i64 ahead = chunk; ahead < chunk + 64; ahead += 16) k_.prefetch(position + ahead);
-        const i64 n = min(to, loaded_to) - position;
-        const Element part = fold_range(k_, elements.columns().from(position - loaded_from), n, spare.columns());
+        for (i64 line = 0; line < 4; ++line) k_.prefetch(position + 2 * chunk + line * window / 4);
+        const i64 n = min(min(to, loaded_to) - position, uses_windows ? window : chunk);
+        const Element part =
+            fold_part(elements.columns().from(position - loaded_from), n, uses_windows, spare.columns());
         total = fresh ? part : k_.combine(total, part);
         position += n;
       }

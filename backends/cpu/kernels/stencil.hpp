@@ -1,7 +1,7 @@
 // The stencil skeleton: each row is its two ends, which follow the boundary rule, and an interior that needs none.
 //
-// K has rank, axes(Axis*), outputs(), and ends, interior and rim, each (indices, first, n, out) along the last axis.
-// `rim` is for the rows that are near the boundary of another axis.
+// K has rank, axes(Axis*), outputs(), prefetch(position), and ends, interior and rim, each (indices, first, n, out)
+// along the last axis. `rim` is for the rows that are near the boundary of another axis.
 #pragma once
 
 #include "output.hpp"
@@ -47,17 +47,23 @@ ACCEL_FN void run_stencil(const K& k) {
   constexpr i64 last = K::rank - 1;
   Axis axes[K::rank];
   k.axes(axes);
-  i64 size = 1;
-  for (const Axis& axis : axes) size *= axis.extent;
+  i64 size = 1, furthest_tap = 0;
+  for (const Axis& axis : axes) {
+    size *= axis.extent;
+    furthest_tap = furthest_tap * axis.extent + min(axis.after, axis.extent);
+  }
+  // The work at the ends of short rows keeps the processor from reading ahead by itself.
+  const bool prefetches = axes[last].extent < K::tile && K::Result::bytes_for(size) > k.host.cache_bytes;
   write_all(k, size, false, [&](i64 first, i64 n, const auto& out) {
     i64 at[K::rank];
-    for (i64 axis = last; axis > 0; --axis) {
-      at[axis] = first % axes[axis].extent;
-      first /= axes[axis].extent;
-    }
     at[0] = first;
+    for (i64 axis = last; axis > 0; --axis) {
+      at[axis] = at[0] % axes[axis].extent;
+      at[0] /= axes[axis].extent;
+    }
     for (i64 done = 0; done < n;) {
       const i64 count = min(n - done, axes[last].extent - at[last]);
+      if (prefetches) prefetch_range(k, first + done + furthest_tap + 2 * K::tile, count);
       fill_row(k, axes, at, count, out, done);
       done += count;
       at[last] += count;

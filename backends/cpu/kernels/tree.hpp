@@ -35,22 +35,28 @@ ACCEL_FN typename K::Element fold_tile(const K& k, Columns elements, i64 n, Colu
   return fold_in_turn(k, elements, n);
 }
 
-/// How far past its elements `fold_range` may read.
-constexpr i64 range_slack = 16;
+/// How far past its elements `fold_range` or `fold_masked` may read.
+constexpr i64 range_slack = 64;
+
+/// Folds the first `n` of `padded` elements, a multiple of `width`, where K `reduces`. Masking the last vector spares a
+/// branch that would be guessed wrong.
+template <i32 width, class K, class Columns>
+ACCEL_FN typename K::Element fold_masked(const K& k, const Columns& elements, i32 n, i32 padded) {
+  auto total = K::identity();
+#pragma clang loop vectorize_width(width) interleave_count(1)
+  for (i32 i = 0; i < padded; ++i) {
+    const auto element = elements.get(i);
+    // Compared as floats, the counter is not widened to 64 bits.
+    total = k.combine(total, f32(i) < f32(n) - 0.5F ? element : K::identity());
+  }
+  return total;
+}
 
 /// Folds at least one element, and may overwrite them and `spare`.
 template <class K, class Columns>
 ACCEL_FN typename K::Element fold_range(const K& k, const Columns& elements, i64 n, const Columns& spare) {
   if constexpr (K::reduces) {
-    // Masking the last vector leaves one branch to be guessed wrong, where a scalar tail would add another.
-    auto total = K::identity();
-#pragma clang loop vectorize_width(range_slack) interleave_count(1)
-    for (i32 i = 0; i < ((i32(n) + i32(range_slack) - 1) & -i32(range_slack)); ++i) {
-      const auto element = elements.get(i);
-      // Compared as floats, the counter is not widened to 64 bits.
-      total = k.combine(total, f32(i) < f32(i32(n)) - 0.5F ? element : K::identity());
-    }
-    return total;
+    return fold_masked<16>(k, elements, i32(n), (i32(n) + 15) & -16);
   } else {
     return n < 4 * tree_top ? fold_in_turn(k, elements, n) : fold_tile(k, elements, n, spare);
   }

@@ -29,7 +29,9 @@ struct Folds {
     return totals;
   }
   [[nodiscard]] Int block(FoldLanes lanes) const {
-    return elements_in(lanes == across_rows ? 16384 : 8192, types_of(kernel->graph, all_totals()), 4096);
+    const Types totals = types_of(kernel->graph, all_totals());
+    // Memory lies idle while a block of short rows is folded, so those are small.
+    return elements_in(lanes == across_rows ? 16384 : 8192, totals, lanes == over_short_rows ? 512 : 4096);
   }
 
   /// A stage's elements in terms of `flat`, which runs over all rows in turn.
@@ -92,6 +94,7 @@ void write_stage(Source& source, const Folds& folds, const ir::Reduction& stage,
   } else if (lanes == over_short_rows) {
     sweep.lane = folds.flat_index(b);
     sweep.values = folds.flattened(b, stage, sweep.lane);
+    source.prefetch(sweep.values, [&](Id index) { return index == sweep.lane; });
   }
   name_totals(sweep, earlier, lanes == across_rows);
   if (lanes == along_positions && reduces(source.graph(), stage.combiner)) {

@@ -126,6 +126,7 @@ std::string stencil_source(const ir::Kernel& kernel, const ir::StencilKernel& st
     sweep.is_often_short = sweep.name != "rim";
     source.sweep(sweep);
   };
+  source.prefetch(stencil.interior, [&](Id index) { return !kernel.graph.is_closed(index); });
   // A step that is spelt out keeps the few cells at a row's end from being cut into runs.
   add("ends", stencil.values, "1");
   if (rank > 1) add("rim", stencil.values, "");

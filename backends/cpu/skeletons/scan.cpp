@@ -92,13 +92,7 @@ std::string segments_source(const ir::Kernel& kernel, const ir::SegmentKernel& f
       cat("ACCEL_FN const i64* offsets() const { return parameters.in", kernel.graph[fold.offsets].imm, "; }\n"));
   write_elements(source, {.lane = fold.reduction.position, .values = fold.reduction.elements}, ir::no_id,
                  fold.reduction.combiner, 4096);
-  std::string prefetches;
-  for (const Id read : codegen::unconditional_reads(kernel.graph, fold.reduction.elements)) {
-    const Ids& operands = kernel.graph[read].operands;
-    if (operands[1] != fold.reduction.position) continue;
-    prefetches += cat("__builtin_prefetch(parameters.in", kernel.graph[operands[0]].imm, " + position);\n");
-  }
-  source.member(braced("ACCEL_FN void prefetch(i64 position) const", prefetches));
+  source.prefetch(fold.reduction.elements, [&](Id index) { return index == fold.reduction.position; });
   Sweep values{.name = "values",
                .parameters = "i64 first, const Element::Columns totals",
                .lane = fold.segment,

@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <bit>
 #include <climits>
+#include <set>
 
 #include "codegen/parameters.hpp"
+#include "codegen/schedule.hpp"
 #include "cpu/skeletons/pieces.hpp"
 
 namespace accel::cpu {
@@ -118,6 +120,18 @@ void Source::extent(std::string_view name, ir::Id length) {
 }
 
 void Source::cost(const ir::Ids& roots) { constant("cost", survey(graph(), roots).cost); }
+
+void Source::prefetch(const ir::Ids& roots, const std::function<bool(ir::Id)>& is_streamed) {
+  std::set<std::uint64_t> inputs;
+  for (const ir::Id read : codegen::unconditional_reads(graph(), roots)) {
+    const ir::Ids& operands = graph()[read].operands;
+    if (is_streamed(operands[1])) inputs.insert(graph()[operands[0]].imm);
+  }
+  std::string lines;
+  for (const std::uint64_t input : inputs)
+    lines += cat("__builtin_prefetch(parameters.in", input, " + position, 0, 2);\n");
+  member(braced("ACCEL_FN void prefetch(i64 position) const", lines));
+}
 
 void Source::combine(std::string_view record, const ir::Combiner& combiner) {
   constexpr Int most_inlined = 256;

@@ -1,6 +1,7 @@
 // A kernel's text as it is put together: the classes that hold the user's functions for the algorithms of kernels/.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -52,6 +53,8 @@ class Source {
   void extent(std::string_view name, ir::Id length);
   /// `cost`, about the operations that one element takes.
   void cost(const ir::Ids& roots);
+  /// `prefetch(position)`, for the inputs that `roots` always read at an index that `is_streamed` accepts.
+  void prefetch(const ir::Ids& roots, const std::function<bool(ir::Id index)>& is_streamed);
   /// `combine(left, right)` on two of `record`, with `combine_can_fail`, `reduces`, `has_identity` and `identity()`.
   void combine(std::string_view record, const ir::Combiner& combiner);
   /// Functions are added in the order in which data flows through them, so that a fault is reported before those that
