@@ -91,6 +91,7 @@ void write_stage(Source& source, const Folds& folds, const ir::Reduction& stage,
     sweep.lane = folds.shape.row;
     sweep.start = "row";
     sweep.fixed = {{stage.position, "position"}};
+    sweep.is_always_long = bytes_of(element) >= 4;
   } else if (lanes == over_short_rows) {
     sweep.lane = folds.flat_index(b);
     sweep.values = folds.flattened(b, stage, sweep.lane);

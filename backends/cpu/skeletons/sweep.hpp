@@ -27,6 +27,7 @@ struct Sweep {
   std::string consume;
   /// Has no `out`, and gives the values' total by `combine` and `identity`, in any order.
   bool totals = false;
+  bool is_always_long = false;  ///< So that two vectors a round would seldom leave much to scalar code.
   bool is_often_short = false;  ///< So that a call would cost much beside the work.
 };
 
