@@ -26,19 +26,18 @@ ACCEL_FN void fill_row(const K& k, const Axis* axes, const i64* at, i64 n, const
   }
   const i64 begin = min(max(axes[last].before - first, i64(0)), n);
   const i64 end = min(max(axes[last].extent - axes[last].after - first, begin), n);
-  // Each function is called from one place, so that small ones can be inlined.
+  // Both sides share one call, as small functions are inlined.
   ACCEL_SCALAR
   for (i64 from = 0, to = begin, side = 0; side < 2; from = end, to = n, ++side) {
     if (from < to) k.ends(at, first + from, to - from, out.from(from));
   }
   // The middle is stored in aligned vectors. One more at each side overlaps it, which is quicker than scalar steps.
   const bool is_long = end - begin >= 2 * vector;
-  for (i64 from = begin; from < end;) {
-    const i64 past_line = (done + from) % vector, left = end - from;
-    const i64 count = !is_long ? left : past_line != 0 || left < vector ? vector : left - left % vector;
-    const i64 start = min(from, end - count);
-    k.interior(at, first + start, count, out.from(start));
-    from += is_long ? count - past_line : count;
+  const i64 start = is_long ? begin + i64((0 - (done + begin)) % vector) : begin;
+  if (begin < end) k.interior(at, first + start, is_long ? (end - start) & -vector : end - start, out.from(start));
+  ACCEL_SCALAR
+  for (i64 from = begin, side = 0; is_long && side < 2; from = end - vector, ++side) {
+    if ((done + from) % vector != 0) k.interior(at, first + from, vector, out.from(from));
   }
 }
 

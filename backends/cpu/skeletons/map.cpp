@@ -124,6 +124,7 @@ std::string stencil_source(const ir::Kernel& kernel, const ir::StencilKernel& st
     sweep.values = values;
     sweep.step = step;
     sweep.is_often_short = sweep.name != "rim";
+    sweep.is_always_long = sweep.name == "interior" && bytes_of(kernel.outputs) >= 4;
     source.sweep(sweep);
   };
   source.prefetch(stencil.interior, [&](Id index) { return !kernel.graph.is_closed(index); });

@@ -121,10 +121,8 @@ class SweepWriter {
   [[nodiscard]] std::string hint(bool vectorises) const {
     constexpr Int short_body = 16;
     if (!vectorises) return survey_.cost <= short_body ? "ACCEL_UNROLLED\n" : "ACCEL_SCALAR\n";
-    if (survey_.cost > short_body) return "ACCEL_INDEPENDENT\n";
-    return sweep_.totals           ? "ACCEL_INTERLEAVED(4)\n"
-           : sweep_.is_always_long ? "ACCEL_INTERLEAVED(2)\n"
-                                   : "ACCEL_INDEPENDENT\n";
+    if (sweep_.totals && survey_.cost <= short_body) return "ACCEL_INTERLEAVED(4)\n";
+    return sweep_.is_always_long && survey_.cost <= 3 * short_body ? "ACCEL_INTERLEAVED(2)\n" : "ACCEL_INDEPENDENT\n";
   }
 
   [[nodiscard]] std::string fault_search(const std::string& rank) const {
