@@ -12,6 +12,7 @@
 #include "cpu/execution.hpp"
 #include "cpu/fft.hpp"
 #include "cpu/matmul.hpp"
+#include "cpu/rounds.hpp"
 #include "cpu/skeletons/generator.hpp"
 
 namespace accel::cpu {
@@ -23,13 +24,19 @@ class CpuRoutine final : public runtime::Routine {
       : kernel_(std::move(kernel)),
         parameters_(*kernel_),
         generator_(make_generator(*kernel_, threads)),
-        counters_(counters) {}
+        counters_(counters) {
+    if (std::holds_alternative<ir::StencilKernel>(kernel_->skeleton)) rounds_.emplace(*kernel_, threads);
+  }
 
   [[nodiscard]] std::string source() const override { return generator_.source(0); }
   void warm_up(std::span<const ir::Bits> scalars) const override { code(scalars); }
+  [[nodiscard]] Int most_rounds(Scalars scalars, std::span<const std::size_t> fed_inputs) const override {
+    return rounds_.value().most(scalars, fed_inputs);
+  }
 
   void launch(Execution& execution, const runtime::Launch& launch) const {
     if (runtime::logs(runtime::Topic::launch)) runtime::log(runtime::Topic::launch, ir::skeleton_name(*kernel_));
+    if (launch.rounds > 1) return rounds_.value().run(code(launch.scalars), launch, execution);
     std::vector<std::byte> packed(parameters_.bytes());
     parameters_.pack(launch.scalars, launch.inputs, launch.outputs, packed.data());
     execution.call(code(launch.scalars), packed.data(), launch.tag);
@@ -49,6 +56,7 @@ class CpuRoutine final : public runtime::Routine {
   std::shared_ptr<const ir::Kernel> kernel_;
   codegen::Parameters parameters_;
   Generator generator_;
+  std::optional<Rounds> rounds_;
   runtime::Counters& counters_;
   mutable std::mutex mutex_;
   mutable std::map<int, std::shared_ptr<const Code>> variants_;

@@ -2,6 +2,7 @@
 //
 // K has rank, axes(Axis*), outputs(), prefetch(position), and ends, interior and rim, each (indices, first, n, out)
 // along the last axis. `rim` is for the rows that are near the boundary of another axis.
+// Its one parallel loop is over tiles, which cpu/rounds.cpp relies on.
 #pragma once
 
 #include "output.hpp"

@@ -37,7 +37,13 @@ Types running_total(const ir::Kernel& kernel) {
   return fold != nullptr ? types_of(kernel.graph, fold->reduction.elements) : Types{};
 }
 
+Int tile_for(const ir::Kernel& kernel, const Types& results) {
+  return std::min(elements_in(8192, results, 1024), elements_in(32768, running_total(kernel), 1024));
+}
+
 }  // namespace
+
+Int tile_of(const ir::Kernel& kernel) { return tile_for(kernel, kernel.outputs); }
 
 bool reduces(const ir::Graph& graph, const ir::Combiner& combiner) {
   for (std::size_t k = 0; k < combiner.primitives.size(); ++k) {
@@ -89,7 +95,7 @@ Source::Source(const ir::Kernel& kernel, std::size_t results)
       classes_(codegen::Parameters(kernel).declaration() + "\nnamespace accel::cpu {\n\nstruct Kernel : Launch {\n") {
   const Types leaves(kernel.outputs.begin(), kernel.outputs.begin() + static_cast<std::ptrdiff_t>(results));
   record("Result", leaves);
-  constant("tile", std::min(elements_in(8192, leaves, 1024), elements_in(32768, running_total(kernel), 1024)));
+  constant("tile", tile_for(kernel, leaves));
   member(cat("ACCEL_FN Result::Columns outputs() const { return {", numbered("parameters.out", results), "}; }\n"));
 }
 

@@ -21,6 +21,9 @@ Int bytes_of(const Types& types);
 /// How many elements fit in `bytes`: a power of two from 16 to `most`.
 Int elements_in(Int bytes, const Types& element, Int most);
 
+/// The `tile` of a kernel whose outputs are all results.
+Int tile_of(const ir::Kernel& kernel);
+
 /// Whether Clang vectorises a plain loop that folds with this operator.
 bool reduces(const ir::Graph& graph, const ir::Combiner& combiner);
 

@@ -1,0 +1,72 @@
+// Stencil loops that the CPU takes several rounds at a time have the bits of single rounds.
+#include <accel/accel.hpp>
+
+#include "support/catch.hpp"
+
+namespace nofib::cpu_rounds {
+namespace {
+
+using namespace accel;
+
+constexpr int most_rounds = 37;
+
+/// Returns the launches that the longest loop took, on the number of threads that needed most.
+template <std::size_t N, class Step>
+Int check_rounds(const Shape<N>& shape, const Step& step) {
+  const Array<float, N> start = run(Backend::cpu(), reshape(random_uniform<float>(shape.size(), 3), shape));
+  const auto once = compile(Backend::cpu(1), [&](Acc<float, N> grid) { return step(grid); });
+  Int launches = 0;
+  for (const int threads : {1, 2, 8}) {
+    const Backend backend = Backend::cpu(threads);
+    const auto looped = compile(backend, [&](Acc<float, N> a, auto rounds) {
+      return for_loop(rounds, a, [&](auto, Acc<float, N> grid) { return step(grid); });
+    });
+    Array<float, N> wanted = start;
+    for (int rounds = 1; rounds <= most_rounds; ++rounds) {
+      wanted = once(wanted);
+      if (rounds > 3 && rounds != most_rounds) continue;
+      CAPTURE(shape.size(), threads, rounds);
+      const auto before = backend.stats().kernels_launched;
+      CHECK(bool(looped(start, rounds).to_vector() == wanted.to_vector()));
+      launches = std::max<Int>(launches, backend.stats().kernels_launched - before);
+    }
+  }
+  return launches;
+}
+
+}  // namespace
+
+TEST_CASE("the CPU takes several rounds of a stencil in one pass") {
+  try {
+    Backend::cpu();
+  } catch (const BackendError& error) {
+    WARN("Skipped: " << error.what());
+    return;
+  }
+  // Chaotic, so that one stale neighbour shows many rounds later.
+  const auto stir = [](auto a, auto b, auto c) { return sin(3 * a + 2 * b - c); };
+  const auto slanted = [&](auto at) { return stir(at(-2, 1), at(1, -3), at(0, 0)); };
+  const auto cross = [&](auto at) { return stir(at(-1, 0), at(1, 0), at(0, 1)); };
+  const auto wrapped = [&](auto a) { return stencil(a, boundary::wrap, slanted); };
+  CHECK(check_rounds(Shape{1031, 1021}, wrapped) < most_rounds / 2);
+  CHECK(check_rounds(Shape{700, 1024}, wrapped) < most_rounds / 2);
+  CHECK(check_rounds(Shape{9001, 67}, [&](auto a) { return stencil(a, boundary::constant(1), slanted); }) <
+        most_rounds / 2);
+  CHECK(check_rounds(Shape{400'003}, [&](auto a) {
+          return stencil(a, boundary::wrap, [&](auto at) { return stir(at(-30), at(1), at(0)); });
+        }) < most_rounds / 2);
+  CHECK(check_rounds(Shape{401, 37, 41}, [&](auto a) {
+          return stencil(a, boundary::clamp, [&](auto at) { return stir(at(1, 0, -1), at(-1, 1, 0), at(0, 0, 1)); });
+        }) < most_rounds / 2);
+  const auto blend = [](auto at) { return (at(-1, 0) + at(1, 0) + at(0, 1)) / 3; };
+  CHECK(check_rounds(Shape{800, 1000}, [&](auto a) {
+          return stencil(stencil(a, boundary::wrap, blend), boundary::mirror, cross);
+        }) < most_rounds / 2);
+
+  // This reads further than its neighbours.
+  const auto gap = [](auto at) { return abs(at(-1, 0) - at(0, 1)); };
+  CHECK(check_rounds(Shape{700, 700}, [&](auto a) { return abs(stencil(a, boundary::clamp, gap) - transpose(a)); }) >=
+        most_rounds);
+}
+
+}  // namespace nofib::cpu_rounds
