@@ -103,6 +103,22 @@ TEST_CASE("a nested fold keeps its guard when its row turns out to be the same f
   }
 }
 
+TEST_CASE("a nested shape check keeps its guard when its extent turns out to be the same for all",
+          "[nesting][errors]") {
+  const Vector<int> v{2, 5, 1};
+  const auto check = [&](const auto& failing) {
+    const auto above = [&](Int bound) {
+      return map(Vector<Int>{1, 2}, [&](auto x) { return select(x > bound, cast<Int>(failing(x & 0)), -1); });
+    };
+    expect_values(above(5), std::vector<Int>{-1, -1});
+    expect_error<Error>([&] { run(above(1)); });
+  };
+  check([&](auto zero) { return maximum(take(v, zero))(); });
+  check([&](auto zero) { return dot(take(v, zero), v)(); });
+  check([&](auto zero) { return sum(slice(v, zero, 7))(); });
+  check([&](auto zero) { return sum(iota(cast<Int>(sqrt(cast<float>(7 / (v(zero) - 2))))))(); });
+}
+
 TEST_CASE("other nested array work is a ProgramError", "[prelude][nesting][errors]") {
   const Vector<int> v{2, 5, 1};
   expect_error<ProgramError>([&] { run(map(v, [&](auto x) { return scan(v * x, _1 + _2)(0); })); }, {"scan"});

@@ -36,6 +36,7 @@ class Specialiser {
       node.op = Op::argument;
     }
     if (node.op == Op::generate && nesting_.is_nested(old)) node.imm = written_nested;
+    if (node.op == Op::require && nesting_.is_nested(old)) return nested_check(old, std::move(node));
     if (node.op == Op::equal && is_never_one(node.operands[0]) && out_.graph().integer(node.operands[1]) == 1) {
       return out_.boolean(false);
     }
@@ -48,6 +49,16 @@ class Specialiser {
     const auto [entry, added] = checked_values_.try_emplace({node.operands[0], node.operands[1]}, no_id);
     if (added) entry->second = out_.make(std::move(node));
     return entry->second;
+  }
+
+  /// Freed of its function's arguments, a shape check would pass for the host's and lose its guards. A fault keeps
+  /// them.
+  Id nested_check(Id old, Node check) {
+    const Id id = out_.make(check);
+    if (out_[id].op != Op::require || out_.graph().free_binders(id).size() == graph_.free_binders(old).size())
+      return id;
+    const Id fault = out_.make(Op::fault, check.type, Ids(check.operands.begin() + 2, check.operands.end()), check.imm);
+    return out_.select(check.operands[0], check.operands[1], fault);
   }
 
   [[nodiscard]] bool is_never_one(Id id) const {

@@ -66,7 +66,8 @@ enum class Op : std::uint8_t {
             // A combiner is lambda(k left parameters, k right parameters -> k values)
 
   // Arrays. Each has several results.
-  generate,  // (size, lambda(index -> k values)). imm: 1 to store it, never fusing it into a consumer
+  generate,  // (size, lambda(index -> k values)). imm: 1 to store it, never fusing it into a consumer;
+             // the passes also use 2, as `written_nested`
   scan,      // (size, length, stride, lambda(index -> restart, k values), combiner), imm: 1 from the right.
              // Sees the array as [size / (length * stride)][length][stride] and scans the middle axis, starting afresh
              // at each line's first element in scan order and wherever `restart` holds. The combiner takes its
