@@ -33,6 +33,7 @@ class CpuRoutine final : public runtime::Routine {
   [[nodiscard]] Int most_rounds(Scalars scalars, std::span<const std::size_t> fed_inputs) const override {
     return rounds_.value().most(scalars, fed_inputs);
   }
+  [[nodiscard]] bool rounds_need_spares() const override { return true; }
 
   void launch(Execution& execution, const runtime::Launch& launch) const {
     if (runtime::logs(runtime::Topic::launch)) runtime::log(runtime::Topic::launch, ir::skeleton_name(*kernel_));

@@ -5,23 +5,13 @@
 #include <random>
 
 #include "cpu/plugin.hpp"
-#include "support/catch.hpp"
+#include "unit/has_cpu.hpp"
 
 namespace nofib::cpu_kernels {
 namespace {
 
 using namespace accel;
 using namespace accel::placeholders;
-
-bool has_cpu() {
-  try {
-    Backend::cpu();
-    return true;
-  } catch (const BackendError& error) {
-    WARN("Skipped: " << error.what());
-    return false;
-  }
-}
 
 template <class T>
 Vector<T> uniform_between(Int n, T low, T high) {

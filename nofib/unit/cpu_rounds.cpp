@@ -1,7 +1,7 @@
 // Stencil loops that the CPU takes several rounds at a time have the bits of single rounds.
 #include <accel/accel.hpp>
 
-#include "support/catch.hpp"
+#include "unit/has_cpu.hpp"
 
 namespace nofib::cpu_rounds {
 namespace {
@@ -36,13 +36,18 @@ Int check_rounds(const Shape<N>& shape, const Step& step) {
 
 }  // namespace
 
+TEST_CASE("the CPU takes single rounds of a stencil where memory has no room for more") {
+  if (!has_cpu()) return;
+  constexpr std::size_t grid_bytes = 4 << 20;
+  const Matrix<int> twos(Shape{1024, 1024}, std::vector<int>(1 << 20, 2));
+  // No other test uses three threads, so this backend holds no memory yet.
+  const Backend tight = Backend::cpu(3).with({.memory_limit = grid_bytes * 5 / 2});
+  const auto step = [](auto, auto a) { return stencil(a, boundary::clamp, [](auto at) { return at(-1, 0) + 1; }); };
+  CHECK(run(tight, for_loop(40, twos, step)).at(500, 500) == 42);
+}
+
 TEST_CASE("the CPU takes several rounds of a stencil in one pass") {
-  try {
-    Backend::cpu();
-  } catch (const BackendError& error) {
-    WARN("Skipped: " << error.what());
-    return;
-  }
+  if (!has_cpu()) return;
   // Chaotic, so that one stale neighbour shows many rounds later.
   const auto stir = [](auto a, auto b, auto c) { return sin(3 * a + 2 * b - c); };
   const auto slanted = [&](auto at) { return stir(at(-2, 1), at(1, -3), at(0, 0)); };

@@ -73,6 +73,8 @@ class Routine {
                                         std::span<const std::size_t> /*fed_inputs*/) const {
     return 1;
   }
+  /// Whether a launch of several rounds takes as much scratch space as its outputs.
+  [[nodiscard]] virtual bool rounds_need_spares() const { return false; }
 };
 
 /// The work of one program, with an error record of its own. It may be dropped before that work has finished.

@@ -64,6 +64,8 @@ class Executor {
   void matmul(const ir::Node& call, ir::Id output);
 
   void enter_round(const passes::LoopStep& loop, const std::vector<Value>& state);
+  /// Whether `memory_limit` leaves room for the outputs twice.
+  bool has_room_for_spares(const passes::LaunchStep& step);
   /// Takes the present round of the loop and as many more as one launch can.
   void take_rounds(const passes::LoopStep& loop, const StencilLoop& stencil, std::vector<Value>& state);
   void gather(const ir::Ids& ids, std::vector<Value>& values);

@@ -39,13 +39,23 @@ void Executor::take(const passes::LoopStep& step) {
   for (std::size_t k = 0; k < state.size(); ++k) assign(step.results[k], state[k]);
 }
 
+bool Executor::has_room_for_spares(const passes::LaunchStep& step) {
+  std::size_t bytes = heap_->counters().live_bytes;
+  for (const passes::KernelOutput& output : step.outputs) {
+    bytes += 2 * bytes_for(values_.integer(output.count), graph_[output.array].type);
+  }
+  return memory_limit_ == 0 || bytes <= memory_limit_;
+}
+
 void Executor::take_rounds(const passes::LoopStep& loop, const StencilLoop& stencil, std::vector<Value>& state) {
   const passes::LaunchStep& step = *stencil.launch;
   for (const ir::Id check : loop.body.steps[0].checks) values_.get(check);
   Int most = 1;
   if (values_.integer(step.work) != 0) {
     evaluate_scalars(step);
-    most = executable_.routine(step).most_rounds(scalars_, stencil.fed_inputs);
+    const Routine& routine = executable_.routine(step);
+    if (!routine.rounds_need_spares() || has_room_for_spares(step))
+      most = routine.most_rounds(scalars_, stencil.fed_inputs);
   }
 
   // The rest of the state runs ahead, while the grids stay as they are.
