@@ -30,6 +30,8 @@ std::vector<std::string> kernel_options() {
   if (::dlsym(RTLD_DEFAULT, "__asan_report_load4") != nullptr) {
     options.insert(options.end(), {"-fsanitize=address", "-fno-sanitize-address-globals-dead-stripping",
                                    "-fsanitize-address-use-after-return=never"});
+    // LLVM spells the names of this check's helpers in the host's locale, which may group their digits.
+    options.emplace_back("-fno-sanitize-address-use-after-scope");
   }
   return options;
 }
