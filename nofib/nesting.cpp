@@ -119,6 +119,15 @@ TEST_CASE("a nested shape check keeps its guard when its extent turns out to be 
   check([&](auto zero) { return sum(iota(cast<Int>(sqrt(cast<float>(7 / (v(zero) - 2))))))(); });
 }
 
+TEST_CASE("a nested fold may give another its extent when both turn out to be the same for all", "[nesting]") {
+  const Vector<Int> v{2, 5, 1};
+  const auto each = [&](auto x) {
+    const auto count = sum(v + (x & 0))();
+    return sum(iota(count))() + x;
+  };
+  expect_values(map(Vector<Int>{1, 2}, each), std::vector<Int>{29, 30});
+}
+
 TEST_CASE("other nested array work is a ProgramError", "[prelude][nesting][errors]") {
   const Vector<int> v{2, 5, 1};
   expect_error<ProgramError>([&] { run(map(v, [&](auto x) { return scan(v * x, _1 + _2)(0); })); }, {"scan"});

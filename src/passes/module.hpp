@@ -58,6 +58,9 @@ class Rewriter : public Builder {
 /// may free it of that function's arguments, but it must still run only under the guards around its reads.
 inline constexpr std::uint64_t written_nested = 2;
 
+/// The `imm` of a `reduce` whose extent or combiner was written to depend on an element. They may read such generates.
+inline constexpr std::uint64_t written_varying = 3;
+
 inline Ids to_ids(std::span<const Id> ids) { return {ids.begin(), ids.end()}; }
 
 inline void append(Ids& ids, std::span<const Id> more) { ids.insert(ids.end(), more.begin(), more.end()); }

@@ -36,6 +36,10 @@ class Specialiser {
       node.op = Op::argument;
     }
     if (node.op == Op::generate && nesting_.is_nested(old)) node.imm = written_nested;
+    if (node.op == Op::reduce &&
+        (nesting_.is_nested(graph_[old].operands[0]) || nesting_.is_nested(graph_[old].operands[2]))) {
+      node.imm = written_varying;
+    }
     if (node.op == Op::require && nesting_.is_nested(old)) return nested_check(old, std::move(node));
     if (node.op == Op::equal && is_never_one(node.operands[0]) && out_.graph().integer(node.operands[1]) == 1) {
       return out_.boolean(false);

@@ -30,7 +30,8 @@ class Unnester {
         return elements(out_.mapped(source), node.operands[1])[graph_[before.operands[0]].imm];
       }
     }
-    if (before.op == Op::reduce && !nesting_.is_nested(before.operands[0]) && !nesting_.is_nested(before.operands[2])) {
+    if (before.op == Op::reduce && before.imm != written_varying && !nesting_.is_nested(before.operands[0]) &&
+        !nesting_.is_nested(before.operands[2])) {
       node.imm = uniform;
     }
     if (ir::is_array_work(before.op) && !is_nested(old) && !needs_its_guard(old, node)) {
