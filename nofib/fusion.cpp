@@ -112,6 +112,10 @@ TEST_CASE_METHOD(Operands, "a row's folds fuse into the map that uses them", "[f
   expect_passes(1, generate(60, [&](auto i) { return dot(pick(m, i, Axis{0}), take(x, 100))(); }));
 }
 
+TEST_CASE_METHOD(Operands, "pooling over axes of two elements is one pass", "[fusion]") {
+  expect_passes(1, maximum(sum(reshape(m, std::tuple{m.extent(0) / 2, 2, m.extent(1) / 2, 2}), Axis{3}), Axis{1}));
+}
+
 TEST_CASE_METHOD(Operands, "a stencil fuses into a stencil", "[fusion]") {
   expect_passes(1, stencil(stencil(m, boundary::clamp, five_points), boundary::clamp, five_points));
 }

@@ -70,6 +70,18 @@ TEST_CASE("transpose of a matrix of any shape, alone and between maps", "[prelud
   }
 }
 
+TEST_CASE("transpose into or out of any number of rows up to a warp", "[prelude][backpermute]") {
+  const auto turned = compile([](auto m) { return transpose(m); });
+  for (Int few = 2; few < 35; ++few) {
+    CAPTURE(few);
+    const Int length = 4500 / few;
+    const auto values = random_elements<int>(few * length);
+    const auto wide = turned(array_of(Shape{length, few}, values));
+    expect_array(wide, Shape{few, length}, tabulate(few * length, [&](Int i) { return values[i % length * few + i / length]; }));
+    expect_values(turned(wide), values);
+  }
+}
+
 TEST_CASE("transpose of any two axes", "[prelude][backpermute]") {
   expect_spelling(transpose(spelled()), Shape{2, 4, 3}, [](Int i, Int j, Int k) { return 100 * i + 10 * k + j; });
   expect_spelling(transpose(spelled(), Axis{0}, Axis{-1}), Shape{4, 3, 2},

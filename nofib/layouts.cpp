@@ -56,6 +56,63 @@ TEST_CASE("chained folds over rows of each length keep their order", "[prelude][
   }
 }
 
+TEST_CASE("chained folds over rows shorter than a warp give each row's total, or its fault", "[prelude][fold]") {
+  const auto table = random_elements<Affine>(50);
+  const auto chained = compile([&](auto keys) {
+    const auto m = gather(vector_of(table), keys);
+    return fold1(zip_with(replicate(fold1(m, then, Axis{1}), m.extent(1), Axis{1}), m, then), then, Axis{1});
+  });
+  for (Int length = 1; length < 34; ++length) {
+    CAPTURE(length);
+    const Shape shape{301, length};
+    auto keys = random_between(shape.size(), 0, 49);
+    const auto totals = host_fold(mapped(keys, [&](int key) { return table[key]; }), lines_along(shape, 1), {}, then);
+    const auto moved = tabulate(shape.size(), [&](Int i) { return then(totals[i / length], table[keys[i]]); });
+    expect_values(chained(array_of(shape, keys)), host_fold(moved, lines_along(shape, 1), {}, then));
+    keys.back() = 7654321;
+    expect_error<IndexError>([&] { chained(array_of(shape, keys)); }, {"7654321"});
+  }
+}
+
+TEMPLATE_TEST_CASE("narrow elements may start anywhere within a word", "[prelude][elements]", uint8_t, uint16_t) {
+  using T = TestType;
+  constexpr auto op = then_halves<T>;
+  const auto program = compile([&](auto padded, auto skipped) {
+    const auto x = drop(padded, skipped);
+    return std::tuple{x - reverse(x), fold1(reshape(x, std::tuple{9, x.size() / 9}), op, Axis{1})};
+  });
+  for (const Int length : {15, 16, 49, 131, 1001}) {
+    for (Int skipped = 0; skipped < 5; ++skipped) {
+      CAPTURE(length, skipped);
+      const Int n = 9 * length;
+      const auto padded = mapped(random_elements<T>(n + skipped), [](T x) { return T(x | T{1} << (4 * sizeof(T))); });
+      const std::vector<T> values(padded.begin() + skipped, padded.end());
+      const auto [differences, totals] = program(vector_of(padded), skipped);
+      expect_values(differences, tabulate(n, [&](Int i) { return T(values[i] - values[n - 1 - i]); }));
+      expect_values(totals, host_fold(values, lines_along(Shape{9, length}, 1), {}, op));
+    }
+  }
+}
+
+TEST_CASE("a guarded read in a fold or a scan may point anywhere where it is not wanted", "[prelude][fold]") {
+  const Int n = 2500;
+  const auto values = random_elements<Affine>(n);
+  const auto program = compile([](auto a, auto shift) {
+    const auto joined = concat(reverse(drop(a, shift)), take(a, shift));
+    const auto moved = generate(a.size(), [&](auto i) { return a.read(boundary::constant(affine_seed), i + shift); });
+    return std::tuple{scan(joined, then), fold1(moved, then)};
+  });
+  for (const Int shift : {Int{0}, Int{1}, Int{6}, n - 2, n, Int{1} << 60}) {
+    CAPTURE(shift);
+    const Int kept = std::max<Int>(n - shift, 0);
+    const auto joined = tabulate(n, [&](Int i) { return values[i < kept ? n - 1 - i : i - kept]; });
+    const auto moved = tabulate(n, [&](Int i) { return i < kept ? values[i + shift] : affine_seed; });
+    const auto [running, total] = program(vector_of(values), shift);
+    expect_values(running, host_scan(joined, whole(n), {}, then).inclusive);
+    expect_values(total, host_fold(moved, whole(n), {}, then));
+  }
+}
+
 TEST_CASE("a bad read anywhere in a fold is reported with its index", "[prelude][fold][errors]") {
   const int axis = GENERATE(0, 1);
   const auto looked_up = compile([&](auto table, auto keys) { return sum(gather(table, keys), Axis{axis}); });

@@ -120,6 +120,12 @@ TEST_CASE("stencil of an image whose last axis holds its colours", "[prelude][st
   check_stencil<3>(Edge::clamp, {{-1, 0, 0}, {1, 1, 0}, {0, -1, 0}}, std::vector{Shape{21, 30, 3}, Shape{12, 9, 4}});
 }
 
+TEST_CASE("stencil of many short rows, and of many small images", "[prelude][stencil]") {
+  const Edge edge = each_edge();
+  check_stencil<2>(edge, {{-3, 0}, {2, -1}, {0, 2}}, std::vector{Shape{1100, 16}, Shape{2051, 7}, Shape{70, 130}});
+  check_stencil<3>(edge, {{0, -1, 0}, {0, 1, 1}}, std::vector{Shape{131, 9, 11}});
+}
+
 TEST_CASE("stencil of a few long rows", "[prelude][stencil]") {
   check_stencil<2>(Edge::mirror, {{0, -2}, {1, 1}}, std::vector{Shape{2, 515}, Shape{5, 1024}});
 }
@@ -177,7 +183,7 @@ TEST_CASE("a loop of stencils applies the boundary in each round", "[prelude][st
 }
 
 TEST_CASE("a loop of stencils takes any rank, window and body", "[prelude][stencil][loops]") {
-  check_loop<1>(Edge::mirror, {{-2}, {3}}, std::vector{Shape{2}, Shape{1500}});
+  check_loop<1>(Edge::mirror, {{-2}, {3}}, std::vector{Shape{2}, Shape{1500}, Shape{6001}});
   check_loop<2>(Edge::wrap, {{-2, 1}, {0, -3}, {1, 0}}, std::vector{Shape{3, 2}, Shape{75, 211}});
   check_loop<2>(Edge::mirror, {{1, 0}, {0, -1}}, std::vector{Shape{4, 5}, Shape{75, 200}}, 2);
   check_loop<3>(Edge::clamp, {{1, 0, 0}, {0, -1, 1}}, std::vector{Shape{9, 7, 13}});

@@ -1,4 +1,6 @@
 accel_add_folder(accel)
+accel_embed(accel cuda_common device/common.cuh)
+accel_embed(accel cuda_kernel device/kernel.cuh)
 accel_embed(accel cuda_intrinsics device/intrinsics.cuh)
 accel_embed(accel cuda_basics device/basics.cuh)
 add_subdirectory(emulator)

@@ -22,18 +22,23 @@ class Compiler {
   [[nodiscard]] virtual std::string description() const = 0;
 
  protected:
-  /// `function_marker` defines ACCEL_FN.
-  Compiler(std::string_view function_marker, std::string_view intrinsics);
+  /// Text that outlives the compiler.
+  struct Dialect {
+    std::string_view function_marker;  ///< Defines ACCEL_FN.
+    std::string_view kernel, intrinsics;  ///< The headers of device/ with these names, or their twins.
+  };
 
-  /// The text that comes before every source.
-  [[nodiscard]] const std::string& preamble() const { return preamble_; }
-  [[noreturn]] void report_failure(const std::string& source, std::string_view log) const;
+  explicit Compiler(const Dialect& dialect) : dialect_(dialect) {}
+
+  [[noreturn]] void report_failure(const std::string& unit, std::string_view log) const;
 
  private:
   [[nodiscard]] virtual std::string options_text(bool fast_math) const = 0;
-  [[nodiscard]] virtual std::string compile(const std::string& source, bool fast_math) const = 0;
+  [[nodiscard]] virtual std::string compile(const std::string& unit, bool fast_math) const = 0;
+  /// The source after as much of the preamble as it needs: parsing the rest would delay a small kernel by a sixth.
+  [[nodiscard]] std::string translation_unit(const std::string& source) const;
 
-  std::string preamble_;
+  Dialect dialect_;
 };
 
 /// What ACCEL_ENTRY puts before a kernel's name.

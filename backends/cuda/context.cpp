@@ -26,7 +26,7 @@ Context::Context(const Driver& driver, int ordinal) : driver_(driver) {
   try {
     const Scope scope(*this);
     check(driver.stream_create(&stream_, stream_non_blocking), "create a stream");
-    queue_ = std::make_unique<LaunchQueue>(driver, stream_);
+    queue_ = std::make_unique<LaunchQueue>(driver, stream_, properties_.multiprocessor.compute_capability >= 90);
   } catch (...) {
     driver.context_release(device_);
     throw;

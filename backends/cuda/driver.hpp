@@ -92,6 +92,19 @@ struct LaunchShape {
   bool operator==(const LaunchShape&) const = default;
 };
 
+struct LaunchAttribute {
+  int id = 0;
+  alignas(8) std::array<int, 16> value{};
+};
+inline constexpr int attribute_programmatic_serialization = 6;
+
+struct LaunchConfiguration {
+  LaunchShape shape;
+  DriverStream* stream = nullptr;
+  LaunchAttribute* attributes = nullptr;
+  unsigned attribute_count = 0;
+};
+
 struct KernelNode {
   DriverFunction* function = nullptr;
   LaunchShape shape;
@@ -131,8 +144,7 @@ struct KernelNode {
   X(function_attribute, cuFuncGetAttribute, int*, FunctionAttribute, DriverFunction*)                                 \
   X(function_set_attribute, cuFuncSetAttribute, DriverFunction*, FunctionAttribute, int)                              \
   X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, DriverFunction*, int, std::size_t)                  \
-  X(launch, cuLaunchKernel, DriverFunction*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,    \
-    DriverStream*, void**, void**)                                                                                    \
+  X(launch, cuLaunchKernelEx, const LaunchConfiguration*, DriverFunction*, void**, void**) \
   X(graph_create, cuGraphCreate, DriverGraph**, unsigned)                                                             \
   X(graph_destroy, cuGraphDestroy, DriverGraph*)                                                                      \
   X(graph_add_kernel, cuGraphAddKernelNode_v2, DriverGraphNode**, DriverGraph*, DriverGraphNode* const*, std::size_t, \

@@ -7,7 +7,7 @@
 
 namespace accel::cuda {
 
-static_assert(ir::max_fault_values == 12, "device/basics.cuh has the same number");
+static_assert(ir::max_fault_values == 12, "device/common.cuh has the same number");
 
 std::optional<runtime::FaultRecord> FaultSlot::fault() const {
   FaultReport& report = *sink.report;

@@ -12,7 +12,7 @@
 
 namespace accel::cuda {
 
-// These two are laid out as in device/basics.cuh.
+// These two are laid out as in device/common.cuh.
 struct FaultReport {
   std::uint64_t run;
   std::uint32_t launch, site;

@@ -90,12 +90,15 @@ class Launcher {
   }
 };
 
+/// A source that has this line does without device/intrinsics.cuh and device/basics.cuh.
+inline constexpr std::string_view bare_source = "// This needs only kernel.cuh.\n";
+
 /// Used by several threads at once.
 class Generator {
  public:
   virtual ~Generator() = default;
 
-  /// One or more ACCEL_KERNELs. The host puts before it the scalar prelude, device/intrinsics.cuh, device/basics.cuh
+  /// One or more ACCEL_KERNELs. The host puts before it the scalar prelude, device/kernel.cuh, device/intrinsics.cuh, device/basics.cuh
   /// and `struct Parameters`, all in the global namespace.
   [[nodiscard]] virtual std::string source(Variant variant) const = 0;
   /// The variant that `explain` shows.

@@ -24,10 +24,10 @@ class Marshalled {
 
   [[nodiscard]] const KernelNode* node() const { return &node_; }
 
-  Status launch(const Driver& driver, DriverStream* stream) const {
-    const auto& [blocks, threads, shared] = node_.shape;
-    return driver.launch(node_.function, blocks[0], blocks[1], blocks[2], threads[0], threads[1], threads[2], shared,
-                         stream, nullptr, node_.extra);
+  Status launch(const Driver& driver, DriverStream* stream, bool starts_early) const {
+    LaunchAttribute early{attribute_programmatic_serialization, {1}};
+    const LaunchConfiguration configuration{node_.shape, stream, &early, starts_early ? 1U : 0U};
+    return driver.launch(&configuration, node_.function, nullptr, node_.extra);
   }
 
  private:
@@ -40,7 +40,7 @@ class Marshalled {
 
 Status LaunchQueue::launch(const KernelCall& call) {
   flush();
-  return Marshalled(call).launch(driver_, stream_);
+  return Marshalled(call).launch(driver_, stream_, starts_early_);
 }
 
 void LaunchQueue::hold(const KernelCall& call, const std::shared_ptr<const void>& module,
@@ -75,7 +75,7 @@ void LaunchQueue::clear() noexcept {
 
 void LaunchQueue::send_one_by_one() noexcept {
   for (const Held& held : held_) {
-    if (series_->failure == Status::success) series_->failure = Marshalled(held.call()).launch(driver_, stream_);
+    if (series_->failure == Status::success) series_->failure = Marshalled(held.call()).launch(driver_, stream_, starts_early_);
   }
   held_.clear();
   rounds_ = 0;

@@ -29,7 +29,8 @@ struct Series {
 /// Thread-safe. All of it needs the context to be current.
 class LaunchQueue {
  public:
-  LaunchQueue(const Driver& driver, DriverStream* stream) : driver_(driver), stream_(stream) {}
+  /// With `starts_early`, a kernel may start before the one before has ended: see await_turn in device/kernel.cuh.
+  LaunchQueue(const Driver& driver, DriverStream* stream, bool starts_early) : driver_(driver), stream_(stream), starts_early_(starts_early) {}
 
   Status launch(const KernelCall& call);
   /// `module` keeps the function loaded.
@@ -69,6 +70,7 @@ class LaunchQueue {
 
   const Driver& driver_;
   DriverStream* stream_;
+  bool starts_early_;
   std::mutex mutex_;
   std::atomic<bool> is_holding_{false};
   std::vector<Held> held_;

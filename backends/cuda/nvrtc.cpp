@@ -12,6 +12,9 @@
 namespace accel::cuda {
 namespace {
 
+constexpr const char* device_kernel_text =
+#include "embedded/cuda_kernel.inc"
+    ;
 constexpr const char* device_intrinsics_text =
 #include "embedded/cuda_intrinsics.inc"
     ;
@@ -99,7 +102,7 @@ const NvrtcLibrary& nvrtc_library(int driver_version) {
 class Nvrtc final : public Compiler {
  public:
   Nvrtc(int driver_version, int compute_capability, Purpose purpose)
-      : Compiler("__device__ __forceinline__", device_intrinsics_text),
+      : Compiler({"__device__ __forceinline__", device_kernel_text, device_intrinsics_text}),
         library_(nvrtc_library(driver_version)),
         target_(choose_target({driver_version, library_.version, library_.architectures}, compute_capability)),
         purpose_(purpose) {
@@ -130,17 +133,16 @@ class Nvrtc final : public Compiler {
     return text;
   }
 
-  [[nodiscard]] std::string compile(const std::string& source, bool fast_math) const override {
+  [[nodiscard]] std::string compile(const std::string& unit, bool fast_math) const override {
     NvrtcProgram* program = nullptr;
-    library_.check(library_.create(&program, (preamble() + source).c_str(), "kernel.cu", 0, nullptr, nullptr));
+    library_.check(library_.create(&program, unit.c_str(), "kernel.cu", 0, nullptr, nullptr));
     const std::unique_ptr<NvrtcProgram*, int (*)(NvrtcProgram**)> owner(&program, library_.destroy);
 
     const std::vector<std::string> list = options(fast_math);
     std::vector<const char*> pointers(list.size());
     std::transform(list.begin(), list.end(), pointers.begin(), [](const std::string& text) { return text.c_str(); });
     if (const int status = library_.compile(program, static_cast<int>(pointers.size()), pointers.data())) {
-      report_failure(
-          source, library_.error_string(status) + ('\n' + library_.output(program, library_.log_size, library_.log)));
+      report_failure(unit, library_.error_string(status) + ('\n' + library_.output(program, library_.log_size, library_.log)));
     }
     return target_.starts_with("sm_") ? library_.output(program, library_.cubin_size, library_.cubin)
                                       : library_.output(program, library_.ptx_size, library_.ptx);

@@ -77,6 +77,11 @@ TEST_CASE("the driver's numbers are cuda.h's") {
   CHECK(same_number(launch_buffer_size, CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT));
   CHECK(same_number(PoolProperties{}.allocation_type, CU_MEM_ALLOCATION_TYPE_PINNED));
   CHECK(same_number(PoolProperties{}.location_type, CU_MEM_LOCATION_TYPE_DEVICE));
+  CHECK(same_number(attribute_programmatic_serialization, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION));
+  CHECK(sizeof(LaunchAttribute) == sizeof(CUlaunchAttribute));
+  CHECK(offsetof(LaunchAttribute, value) == offsetof(CUlaunchAttribute, value));
+  CHECK(offsetof(LaunchConfiguration, stream) == offsetof(CUlaunchConfig, hStream));
+  CHECK(offsetof(LaunchConfiguration, attribute_count) == offsetof(CUlaunchConfig, numAttrs));
   CHECK(sizeof(KernelNode) == sizeof(CUDA_KERNEL_NODE_PARAMS_v2));
   CHECK(offsetof(KernelNode, extra) == offsetof(CUDA_KERNEL_NODE_PARAMS_v2, extra));
   CHECK(sizeof(PoolProperties) == sizeof(CUmemPoolProps));

@@ -92,7 +92,7 @@ class Handwritten {
    public:
     Text(std::string body, accel::cuda::Grid grid) : body_(std::move(body)), grid_(grid) {}
     [[nodiscard]] std::string source(accel::cuda::Variant) const override {
-      return "ACCEL_KERNEL(probe, 256, 1, u32* counters) { const int t = thread_index(); " + body_ + " }";
+      return "ACCEL_KERNEL(probe, 256, 1, u32* counters) { await_turn(); const int t = thread_index(); " + body_ + " }";
     }
     [[nodiscard]] accel::cuda::Variant general_variant() const override { return 0; }
     void launch(accel::cuda::Launcher& launcher, const accel::runtime::Launch&) const override {

@@ -152,6 +152,20 @@ class Emitter {
     }
   }
 
+  /// Whether this selects between a fault and a read that the same test guards, and that is therefore zero already
+  /// where the fault is. Without the select, nothing waits for the read until its value is used.
+  [[nodiscard]] bool is_checked_read(const ir::Node& select) const {
+    if (select.op != Op::select) return false;
+    const ir::Node& read = node(select.operands[1]);
+    const Placement& placement = plan_.nodes[select.operands[1]];
+    if (read.op != Op::read || node(select.operands[2]).op != Op::fault || placement.given || placement.is_lazy()) {
+      return false;
+    }
+    const Scope& guard = plan_.scopes[placement.scope];
+    return guard.block != placement.scope && guard.node == select.operands[0] && guard.polarity &&
+           !is_safe_read(kernel_->graph, read);
+  }
+
   std::string value_of(Id id, std::span<const std::string> operands) {
     const ir::Node& value = node(id);
     const ScopeId scope = plan_.nodes[id].scope;
@@ -166,6 +180,7 @@ class Emitter {
       line(scope, call + ");");
       return zero;
     }
+    if (is_checked_read(value)) return operands[1];
     const bool reads = value.op == Op::read;
     const std::string text =
         reads ? operands[0] + "[" + operands[1] + "]" : expression(kernel_->graph, value, operands);
@@ -226,10 +241,14 @@ class Emitter {
 
 }  // namespace
 
-std::string_view prelude() {
-  return
-#include "embedded/prelude.inc"
+std::string prelude(std::string_view code) {
+  constexpr std::string_view types =
+#include "embedded/prelude_types.inc"
       ;
+  constexpr std::string_view operations =
+#include "embedded/prelude_operations.inc"
+      ;
+  return std::string(types).append(code.find("ops::") == std::string_view::npos ? "" : operations);
 }
 
 Code emit(const ir::Kernel& kernel, std::span<const Id> roots, const Names& names, std::string_view prefix) {

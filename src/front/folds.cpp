@@ -61,8 +61,8 @@ ArrayTerm fold_lines(const Fold& fold) {
 }
 
 Run segment_at(const ArrayTerm& offsets, const Term& segment) {
-  const Term first = read_flat(offsets, segment)[0];
-  return {first, read_flat(offsets, segment + 1)[0] - first};
+  const Term first = to_index(read_flat(offsets, segment)[0]);
+  return {first, to_index(read_flat(offsets, segment + 1)[0]) - first};
 }
 
 /// Each segment's elements combined, with no seed.

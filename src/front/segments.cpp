@@ -4,7 +4,8 @@
 namespace accel::detail::untyped {
 namespace {
 
-// Both kinds are stored, so that every offset is checked however few of them are read.
+// Both kinds are stored, so that every offset is checked however few of them are read. Given offsets keep their type,
+// as a narrow one is less to write and to read.
 
 ArrayTerm offsets_of_lengths(const ArrayTerm& lengths, const Term& extent, const Call& call) {
   const auto length_before = [&](const Term& k) {
@@ -27,12 +28,14 @@ ArrayTerm checked_offsets(const ArrayTerm& given, const Term& extent, const Call
   const Term size = require(is_positive(given.size), given.size,
                             shape_error(call, "there is no offset, but there must be one more than the segments"), {});
   const auto offset = [&](const Term& k) {
-    const Term here = to_index(read_flat(given, k)[0]);
-    const Term rises = either(is_zero(k), is_zero(here), at_most(to_index(read_flat(given, k - 1)[0]), here));
-    const Term inside = either(same(k, size - 1), same(here, extent), ~is_negative(here) & at_most(here, extent));
+    const Term own = read_flat(given, k)[0];
+    const Term here = to_index(own);
+    const Term before = either(is_zero(k), own, read_flat(given, k - 1)[0]);
+    const Term rises = at_most(before, own) & (~is_zero(k) | is_zero(here));
+    const Term inside = in_range(here, extent + 1) & (~same(k, size - 1) | same(here, extent));
     const ir::Site site =
         shape_error(call, "offset {} is {}, but offsets must start at 0, never fall, and end at the extent {}");
-    return checked(rises & inside, {here}, site, {k, here, extent});
+    return checked(rises & inside, {own}, site, {k, here, extent});
   };
   return generate_stored(shape_with({size}), offset, call);
 }

@@ -16,7 +16,7 @@ class Segmentation {
   /// The segments in one row.
   [[nodiscard]] const Term& count() const { return count_; }
   /// Where a segment of a row starts, and for `count()` where the row ends. Even after a fault it is within the row.
-  [[nodiscard]] Term offset(const Term& segment) const { return read_flat(offsets_, segment)[0]; }
+  [[nodiscard]] Term offset(const Term& segment) const { return to_index(read_flat(offsets_, segment)[0]); }
   /// The shape with one element for each segment of each row.
   [[nodiscard]] ArrayTerm folded_shape() const;
   /// The offsets of the segments of all rows in the flattened array, and then its size.

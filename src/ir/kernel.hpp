@@ -123,7 +123,7 @@ struct SegmentKernel {
   Id size = no_id;
   Id segments = no_id;
   Id segment = no_id;
-  Id offsets = no_id;  ///< An input of i64.
+  Id offsets = no_id;  ///< An input of any integer type.
   Reduction reduction;
   Ids values;
 };

@@ -18,6 +18,12 @@ class FoldLoop {
         combiner_(fold.operands[2]),
         seed_(builder[fold.operands[3]].operands) {}
 
+  /// Whether it is better written out even where it could be spread over threads, as in pooling.
+  [[nodiscard]] bool is_tiny() const {
+    const Int length = b_.graph().integer(length_).value_or(0);
+    return length > 1 && length <= 4 && is_small(length);
+  }
+
   Ids totals() {
     const auto element = [&](Id position) { return ir::apply(b_, element_, std::array{position}); };
     if (const Int length = b_.graph().integer(length_).value_or(0); length > 0 && is_small(length)) {
@@ -88,7 +94,7 @@ Module sequentialise_folds(const Module& module, const Settings& /*settings*/) {
   Rewriter out(module);
   return out.run([&](Id old) {
     Node node = out.translated(old);
-    if (node.op == Op::reduce && node.imm != 1) return out.tuple(FoldLoop(out, node).totals());
+    if (node.op == Op::reduce && (node.imm != 1 || FoldLoop(out, node).is_tiny())) return out.tuple(FoldLoop(out, node).totals());
     if (node.op == Op::result && out[node.operands[0]].op == Op::tuple) return out[node.operands[0]].operands[node.imm];
     return out.make(std::move(node));
   });

@@ -15,7 +15,7 @@ class SegmentedFold {
  public:
   using Element = typename K::Element;
 
-  ACCEL_FN explicit SegmentedFold(const K& k) : k_(k), offsets_(k.offsets()), size_(k.size()) {}
+  ACCEL_FN explicit SegmentedFold(const K& k) : k_(k), size_(k.size()) {}
 
   ACCEL_FN void run() {
     const i64 spans = max(divide_up(size_, span), i64(1));
@@ -34,6 +34,8 @@ class SegmentedFold {
   /// Unless segments are tiny, they are folded in steps of this many elements, so that most take no branch.
   static constexpr i64 window = chunk >= 1024 ? 64 : chunk >= 512 ? 32 : 16;
 
+  ACCEL_FN i64 offset(i64 segment) const { return i64(k_.offsets()[segment]); }
+
   /// The totals of a span's elements that belong to a segment that starts before it, and to one that ends after it.
   struct Ends {
     Element head, tail;
@@ -45,7 +47,7 @@ class SegmentedFold {
     i64 low = 0;
     for (i64 high = k_.segments(); low < high;) {
       const i64 middle = low + (high - low) / 2;
-      if (offsets_[middle] < position) {
+      if (offset(middle) < position) {
         low = middle + 1;
       } else {
         high = middle;
@@ -67,7 +69,7 @@ class SegmentedFold {
     const i64 begin = number * span, end = min(begin + span, size_);
     const i64 first = first_starting_at(begin), stop = is_last ? k_.segments() : first_starting_at(end);
     Ends& ends = ends_[number];
-    ends.crossing = first < stop && offsets_[stop] > end ? stop - 1 : none;
+    ends.crossing = first < stop && offset(stop) > end ? stop - 1 : none;
     const i64 whole = ends.crossing == none ? stop : stop - 1;
 
     const bool uses_windows = K::reduces && size_ >= k_.segments() * (window / 8);
@@ -78,7 +80,7 @@ class SegmentedFold {
     for (i64 segment = first - 1; segment < max(stop, first); ++segment) {
       Element total{};
       bool fresh = true;
-      for (const i64 to = min(offsets_[segment + 1], end); position < to; fresh = false) {
+      for (const i64 to = min(offset(segment + 1), end); position < to; fresh = false) {
         if (position == loaded_to) {
           loaded_from = position;
           loaded_to = min(position + chunk, end);
@@ -110,7 +112,7 @@ class SegmentedFold {
     if (segment == none) return;
     Element total = ends_[number].tail;
     ACCEL_SCALAR
-    for (i64 s = number + 1; s * span < min(offsets_[segment + 1], size_); ++s)
+    for (i64 s = number + 1; s * span < min(offset(segment + 1), size_); ++s)
       total = k_.combine(total, ends_[s].head);
     Tile<Element, 1> totals;
     totals.columns().set(0, total);
@@ -118,7 +120,6 @@ class SegmentedFold {
   }
 
   const K& k_;
-  const i64* offsets_;
   i64 size_;
   Ends* ends_ = nullptr;
 };

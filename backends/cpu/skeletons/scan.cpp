@@ -89,7 +89,7 @@ std::string segments_source(const ir::Kernel& kernel, const ir::SegmentKernel& f
   source.extent("size", fold.size);
   source.extent("segments", fold.segments);
   source.member(
-      cat("ACCEL_FN const i64* offsets() const { return parameters.in", kernel.graph[fold.offsets].imm, "; }\n"));
+      cat("ACCEL_FN const auto* offsets() const { return parameters.in", kernel.graph[fold.offsets].imm, "; }\n"));
   write_elements(source, {.lane = fold.reduction.position, .values = fold.reduction.elements}, ir::no_id,
                  fold.reduction.combiner, 4096);
   source.prefetch(fold.reduction.elements, [&](Id index) { return index == fold.reduction.position; });

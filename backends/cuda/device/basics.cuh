@@ -69,21 +69,6 @@ ACCEL_TYPED_SHUFFLE(shuffle_up, shuffle_word_up)
 ACCEL_TYPED_SHUFFLE(shuffle_down, shuffle_word_down)
 ACCEL_TYPED_SHUFFLE(shuffle_xor, shuffle_word_xor)
 
-/// In host memory, so that the host reads it with no copy. As FaultReport in fault_slots.hpp.
-struct FaultReport {
-  u64 run;
-  u32 launch, site;
-  i64 values[12];
-};
-
-/// Slots are reused without being cleared: one has failed only while it holds the number of the run that has it.
-struct FaultSink {
-  u64* failed_run;
-  FaultReport* report;
-  u64 run;
-  u64 launch;
-};
-
 /// Whether any kernel of this run has published a fault.
 ACCEL_DEVICE bool run_has_failed(const FaultSink& sink) { return load_word_volatile(sink.failed_run) == sink.run; }
 

@@ -3,6 +3,11 @@
 
 #include "vectors.cuh"
 
+template <class T, int count>
+struct Several {
+  T at[count];
+};
+
 /// Takes the lowest digit in this base off `number`, whose last digit it is on axis 0.
 ACCEL_DEVICE i64 take_digit(i64& number, i64 base, int axis) {
   const i64 rest = axis == 0 ? 0 : i64(u64(number) / u64(base)), digit = number - rest * base;

@@ -24,8 +24,8 @@ struct Chunk {
     load_vectors(a, row, base, offset, step, count, vectors);
   }
 
-  /// This thread's elements among the chunk's first `count`, or among all if `whole`.
-  template <class Elements, class Op, bool whole, class... Extras>
+  /// This thread's elements among the chunk's first `count`, which is a multiple of `grain`: 1, the width, or 0 if the chunk is whole.
+  template <class Elements, class Op, int grain, class... Extras>
   ACCEL_DEVICE typename Op::Value fold(const Parameters& a, Faults& faults, int count, const Extras&... extras) const {
     typename Op::Value total{};
     ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
@@ -34,10 +34,35 @@ struct Chunk {
         const auto element = Elements::at(a, faults, vectors[u], k, extras...);
         if (u == 0 && k == 0) {
           total = element;
-        } else if (whole || k < left) {
+        } else if (grain == 0 || (grain == 1 ? k : 0) < left) {
           total = Op::at(a, faults, total, element);
         }
       }
+    }
+    return total;
+  }
+
+  /// The same for part of a chunk, with a test for each vector rather than for each element. That pays for long ones.
+  template <class Elements, class Op, class... Extras>
+  ACCEL_DEVICE typename Op::Value fold_by_vectors(const Parameters& a, Faults& faults, int count, const Extras&... extras) const {
+    typename Op::Value total = Elements::at(a, faults, vectors[0], 0, extras...);
+    Vector<Reads> partial = vectors[0];
+    int partial_count = count - offset < width ? count - offset : 0;
+    ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
+      const int left = count - offset - u * step;
+      if (left >= width) {
+        ACCEL_UNROLL for (int k = u == 0 ? 1 : 0; k < width; ++k) {
+          total = Op::at(a, faults, total, Elements::at(a, faults, vectors[u], k, extras...));
+        }
+      } else if (u > 0 && left > 0) {
+        partial = vectors[u];
+        partial_count = left;
+      }
+    }
+    if (partial_count <= 0) return total;
+    ACCEL_UNROLL for (int k = 0; k < width - 1; ++k) {
+      const auto element = Elements::at(a, faults, partial, k, extras...);
+      if (k < partial_count && (k > 0 || count - offset >= width)) total = Op::at(a, faults, total, element);
     }
     return total;
   }
@@ -90,7 +115,7 @@ ACCEL_DEVICE typename Op::Value fold_in_rounds(const Parameters& a, Faults& faul
 /// The work of fold_range.
 template <class Elements, class Op, int depth, bool by_warp, class... Extras>
 ACCEL_DEVICE typename Op::Value fold_chunks(const Parameters& a, Faults& faults, i64 row, i64 begin, i64 end, int team,
-                                            const Extras&... extras) {
+                                            int turns, const Extras&... extras) {
   using Value = typename Op::Value;
   Chunk<typename Elements::Reads, depth, Op::commutes> chunk(lane_index() & (team - 1), team);
   const int size = team * depth * chunk.width;
@@ -115,12 +140,12 @@ ACCEL_DEVICE typename Op::Value fold_chunks(const Parameters& a, Faults& faults,
   };
 
   int holders = team;
-  ACCEL_NO_UNROLL for (; begin + size <= end; begin += size) {
+  ACCEL_NO_UNROLL for (; begin + size <= end; begin += size * i64(turns)) {
     if constexpr (by_warp && !Op::commutes) {
       append(fold_in_rounds<Elements, Op, depth>(a, faults, row, begin, extras...), team);
     } else {
       chunk.load(a, row, begin);
-      add(chunk.template fold<Elements, Op, true>(a, faults, size, extras...), team);
+      add(chunk.template fold<Elements, Op, 0>(a, faults, size, extras...), team);
     }
   }
   if (begin < end) {
@@ -128,7 +153,11 @@ ACCEL_DEVICE typename Op::Value fold_chunks(const Parameters& a, Faults& faults,
     const int tail_holders = lesser(chunk.holders(count), team);
     if (!started) holders = tail_holders;
     chunk.load(a, row, begin, count);
-    add(chunk.template fold<Elements, Op, false>(a, faults, count, extras...), tail_holders);
+    if constexpr (Elements::Reads::width >= 8 && depth > 1) {
+      add(chunk.template fold_by_vectors<Elements, Op>(a, faults, count, extras...), tail_holders);
+    } else {
+      add(chunk.template fold<Elements, Op, 1>(a, faults, count, extras...), tail_holders);
+    }
   }
   faults.publish();
   return Op::commutes && started ? reduce_lanes<Op>(a, faults, total, team, holders) : total;
@@ -136,20 +165,24 @@ ACCEL_DEVICE typename Op::Value fold_chunks(const Parameters& a, Faults& faults,
 
 /// Folds positions begin..end of a row with a team of at most a warp. The first member gets the result, which is zeros
 /// if there is no element. `begin` is a multiple of the width, and all teams of a warp have as many elements.
-/// `by_warp` promises that the team is a whole one.
+/// `by_warp` promises that the team is a whole one. It takes the first chunk of every `turns`.
 template <class Elements, class Op, int depth, bool by_warp, class... Extras>
 ACCEL_DEVICE typename Op::Value fold_range(const Parameters& a, Faults& faults, i64 row, i64 begin, i64 end, int team,
-                                           const Extras&... extras) {
+                                           int turns, const Extras&... extras) {
   typename Op::Value total;
   const auto fold = [&](Faults& notes) {
-    total = fold_chunks<Elements, Op, depth, by_warp>(a, notes, row, begin, end, team, extras...);
+    total = fold_chunks<Elements, Op, depth, by_warp>(a, notes, row, begin, end, team, turns, extras...);
   };
   if constexpr (!suits_trial<Elements, Op>) {
     fold(faults);
   } else if (warp_any(faults.would_fail(fold))) {
     constexpr int width = Elements::Reads::width;
-    ACCEL_NO_UNROLL for (i64 at = begin + (lane_index() & (team - 1)) * width; at < end; at += team * width) {
-      find_fault<Elements>(a, faults, row, at, int(lesser<i64>(end - at, width)), extras...);
+    const int step = team * width;
+    ACCEL_NO_UNROLL for (i64 base = begin; base < end; base += step * depth * i64(turns)) {
+      const i64 stop = lesser(base + step * depth, end);
+      ACCEL_NO_UNROLL for (i64 at = base + (lane_index() & (team - 1)) * width; at < stop; at += step) {
+        find_fault<Elements>(a, faults, row, at, int(lesser<i64>(end - at, width)), extras...);
+      }
     }
     faults.publish();
   }
@@ -161,11 +194,13 @@ ACCEL_DEVICE typename Op::Value fold_range(const Parameters& a, Faults& faults, 
 template <class Elements, class Op, int threads, int depth, class... Extras>
 ACCEL_DEVICE typename Op::Value fold_part(const Parameters& a, Faults& faults, i64 row, i64 length, int warps, int part,
                                           int parts, int& filled, const Extras&... extras) {
-  const Share share(length, part * warps + (warp_index() & (warps - 1)), parts * warps,
-                    warp_size * depth * Elements::Reads::width);
+  constexpr int size = warp_size * depth * Elements::Reads::width;
+  const int piece = part * warps + (warp_index() & (warps - 1)), pieces = parts * warps;
+  // Where order does not matter the warps take turns at the chunks, so that together they read in one sweep.
+  const Share share = Op::commutes ? Share::in_turns(length, piece, pieces, size) : Share(length, piece, pieces, size);
   filled = divide_up(share.holders, warps);
-  const auto total =
-      fold_range<Elements, Op, depth, true>(a, faults, row, share.begin, share.end, warp_size, extras...);
+  const auto total = fold_range<Elements, Op, depth, true>(a, faults, row, share.begin, share.end, warp_size,
+                                                           Op::commutes ? pieces : 1, extras...);
   if (warps == 1) return total;
   return reduce_warps<Op, threads>(a, faults, total, warps, lesser(share.holders - part * warps, warps));
 }

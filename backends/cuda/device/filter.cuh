@@ -7,6 +7,7 @@
 template <class T>
 struct Count {
   using Value = T;
+  static constexpr bool is_exact = true;
   static ACCEL_DEVICE T at(const Parameters&, Faults&, T left, T right) { return left + right; }
 };
 

@@ -52,7 +52,7 @@ template <class Elements, class Op, class Results, class Outputs, int threads, i
 ACCEL_DEVICE void fold_short_rows(const Parameters& a, Faults& faults, i64 rows, i64 length, int team_bits) {
   const int team = 1 << team_bits;
   const i64 row = (block_index() * threads + thread_index()) >> team_bits;
-  const auto total = fold_range<Elements, Op, depth, false>(a, faults, lesser(row, rows - 1), 0, length, team);
+  const auto total = fold_range<Elements, Op, depth, false>(a, faults, lesser(row, rows - 1), 0, length, team, 1);
   if (row < rows && (thread_index() & (team - 1)) == 0) {
     store_element<Outputs>(a, row, Results::at(a, faults, row, total));
   }

@@ -1,31 +1,11 @@
-// All the CUDA builtins and inline PTX that kernels use. Each has a twin in emulator/intrinsics.cuh, and basics.cuh
-// extends them to any type.
+// The CUDA builtins and inline PTX that kernels use, beyond those of kernel.cuh. Each has a twin in
+// emulator/intrinsics.cuh, and basics.cuh extends them to any type.
 #pragma once
 
-#define ACCEL_DEVICE __device__ __forceinline__
-#define ACCEL_UNROLL _Pragma("unroll")
-#define ACCEL_NO_UNROLL _Pragma("unroll 1")
-// Lets a kernel pass its Parameters on by reference without copying them to each thread's stack.
-#define ACCEL_GRID_CONSTANT __grid_constant__
-
-// ACCEL_KERNEL(name, most threads in a block, fewest resident blocks, extras...) { body }. The body sees `a`, the
-// Parameters, and `sink`, the FaultSink. Each extra is an i64 or a pointer.
-#define ACCEL_KERNEL(name, threads, blocks, ...)                \
-  extern "C" __global__ void __launch_bounds__(threads, blocks) \
-      ACCEL_ENTRY(name)(ACCEL_PARAMETERS a, const FaultSink sink, ##__VA_ARGS__)
+#include "kernel.cuh"
 
 // ACCEL_SHARED(name, type), in any function: one uninitialised object for each block. The type may be an array.
 #define ACCEL_SHARED(name, ...) __shared__ __align__(16) Same<__VA_ARGS__> name
-
-template <class T>
-using Same = T;
-
-struct alignas(16) u128 {
-  u64 low, high;
-};
-
-constexpr int warp_size = 32;
-constexpr u32 all_lanes = 0xffffffffu;
 
 /// Grid::dynamic_shared bytes, aligned to 16.
 ACCEL_DEVICE u8* dynamic_shared() {
@@ -33,22 +13,15 @@ ACCEL_DEVICE u8* dynamic_shared() {
   return dynamic_shared_bytes;
 }
 
-ACCEL_DEVICE void copy_bytes(void* to, const void* from, int bytes) { memcpy(to, from, bytes); }
-
 /// The same word, of which the compiler then knows nothing.
 ACCEL_DEVICE u32 opaque(u32 word) {
   asm volatile("" : "+r"(word));
   return word;
 }
-
-ACCEL_DEVICE int thread_index() { return threadIdx.x; }
-ACCEL_DEVICE int block_threads() { return blockDim.x; }
-ACCEL_DEVICE i64 block_index() { return blockIdx.x; }
-ACCEL_DEVICE int block_index_y() { return blockIdx.y; }
-ACCEL_DEVICE int block_index_z() { return blockIdx.z; }
-ACCEL_DEVICE i64 grid_blocks() { return gridDim.x; }
-ACCEL_DEVICE int grid_blocks_y() { return gridDim.y; }
-ACCEL_DEVICE int grid_blocks_z() { return gridDim.z; }
+ACCEL_DEVICE i64 opaque(i64 word) {
+  asm volatile("" : "+l"(word));
+  return word;
+}
 
 ACCEL_DEVICE void sync_block() { __syncthreads(); }
 /// A barrier that also counts the threads whose flag holds.
@@ -166,17 +139,9 @@ ACCEL_STORE(store_word_volatile, "st.volatile")
 ACCEL_STORE(store_word_release, "st.release.gpu")
 
 template <class W>
-ACCEL_DEVICE W load_word(const W* from) {
-  return *from;
-}
-template <class W>
 ACCEL_DEVICE void store_word(W* to, W word) {
-  *to = word;
-}
-/// Left to itself, the compiler splits a plain store of 16 bytes that were put together from smaller values.
-ACCEL_DEVICE void store_word(u128* to, u128 word) {
-  if (__isGlobal(to)) {
-    asm volatile("st.global.v2.u64 [%0], {%1, %2};" : : "l"(to), "l"(word.low), "l"(word.high) : "memory");
+  if (sizeof(W) == 16 && __isGlobal(to)) {
+    store_global_word(to, word);
   } else {
     *to = word;
   }

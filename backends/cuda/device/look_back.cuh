@@ -90,6 +90,15 @@ ACCEL_DEVICE typename Op::Value look_back(const Parameters& a, Faults& faults,
     if (!found) spin_pause();
   }
   typename Op::Value total{};
+  if constexpr (Op::is_exact && sizeof(total) > 4) {
+    if (chain_bits == 0) {
+      // Any grouping gives the same bits, so each lane takes a few. Single words are as quick in one run.
+      const int each = divide_up(depth, warp_size), top = depth - 1 - lane_index() * each;
+      if (top >= 0) total = seen[top];
+      for (int back = top - 1; back > greater(top - each, -1); --back) total = Op::at(a, faults, total, seen[back]);
+      return shuffle(reduce_lanes<Op>(a, faults, total, warp_size, divide_up(depth, greater(each, 1))), 0);
+    }
+  }
   if (depth > 0) total = seen[depth - 1];
   for (int back = depth - 2; back >= 0; --back) total = Op::at(a, faults, total, seen[back]);
   return total;

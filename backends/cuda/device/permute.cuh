@@ -1,122 +1,9 @@
 // Permutes. A block combines what it can in slots of shared memory, and sends each slot to its bin when it ends.
 //
 // The Body gives an element: v0, whether it is sent; v1, its target; then its leaves, which value_of makes a Value.
-// An Updater has is_cheap, clear(slot), update(slot, value), take(slot, value) and send(target, value).
 #pragma once
 
-#include "atomics.cuh"
-#include "vectors.cuh"
-
-/// One leaf under a primitive operator. Its slots hold a Slot each, and follow `slot_bytes_before` for each slot.
-template <class Slot, Atomic atomic, int slot_bytes_before>
-struct LeafRule {
-  using Held = Slot;
-  static constexpr Atomic hardware = atomic;
-  Slot identity;
-
-  static ACCEL_DEVICE Slot* slots(int count) {
-    return reinterpret_cast<Slot*>(dynamic_shared() + count * slot_bytes_before);
-  }
-};
-
-/// For leaves that combine independently. Rules::each(a, f) calls f(output, leaf, its LeafRule).
-template <class Combine, class Rules>
-struct LeafUpdater {
-  using Value = typename Combine::Value;
-  static constexpr bool is_cheap = true;
-  const Parameters& a;
-  Faults& faults;
-  int slot_count;
-
-  template <class T>
-  ACCEL_DEVICE T combine(T Value::* leaf, T old, const Value& value) const {
-    Value left = value;
-    left.*leaf = old;
-    return Combine::at(a, faults, left, value).*leaf;
-  }
-
-  ACCEL_DEVICE void clear(int slot) const {
-    Rules::each(a, [&](auto*, auto, auto rule) { rule.slots(slot_count)[slot] = rule.identity; });
-  }
-  ACCEL_DEVICE void update(int slot, const Value& value) const {
-    Rules::each(a, [&]<class T, class Rule>(T*, T Value::* leaf, Rule) {
-      using Held = typename Rule::Held;
-      update_leaf<Memory::shared, Rule::hardware>(Rule::slots(slot_count) + slot, Held(value.*leaf),
-                                                  [&](Held old) { return Held(combine(leaf, T(old), value)); });
-    });
-  }
-  ACCEL_DEVICE bool take(int slot, Value& value) const {
-    bool changed = false;
-    Rules::each(a, [&]<class T, class Rule>(T*, T Value::* leaf, Rule rule) {
-      using Word = WordOf<typename Rule::Held>;
-      const auto held = Rule::slots(slot_count)[slot];
-      value.*leaf = T(held);
-      changed |= same_bits<Word>(held) != same_bits<Word>(rule.identity);
-    });
-    return changed;
-  }
-  ACCEL_DEVICE void send(i64 target, const Value& value) const {
-    Rules::each(a, [&]<class T, class Rule>(T* output, T Value::* leaf, Rule) {
-      update_leaf<Memory::global, Rule::hardware>(output + target, value.*leaf,
-                                                  [&](T old) { return combine(leaf, old, value); });
-    });
-  }
-};
-
-/// For any other operator. A slot is a lock, which also says whether the slot is filled, and the words of a Value.
-/// Bins share `lock_count` locks, unless they are `swappable`: one leaf of up to 8 bytes.
-template <class Combine, class Outputs, bool swappable, int lock_count>
-struct LockingUpdater {
-  using Value = typename Combine::Value;
-  static constexpr bool is_cheap = false;
-  static constexpr int word_count = divide_up<int>(sizeof(Value), 4);
-  const Parameters& a;
-  Faults& faults;
-  int slot_count;
-  u32* locks;
-
-  ACCEL_DEVICE u32* lock(int slot) const { return reinterpret_cast<u32*>(dynamic_shared()) + slot; }
-  ACCEL_DEVICE u32* word(int slot, int k) const { return lock(slot) + (k + 1) * slot_count; }
-
-  // The words move by atomics, as a race checker knows nothing of locks.
-  ACCEL_DEVICE Value read(int slot) const {
-    u32 words[word_count];
-    ACCEL_UNROLL for (int k = 0; k < word_count; ++k) words[k] = atomic_or(word(slot, k), 0u);
-    Value value;
-    copy_bytes(&value, words, sizeof(Value));
-    return value;
-  }
-
-  ACCEL_DEVICE void clear(int slot) const { *lock(slot) = 0; }
-  ACCEL_DEVICE void update(int slot, const Value& value) const {
-    with_lock<Memory::shared>(lock(slot), [&](u32 filled) {
-      const Value next = filled ? Combine::at(a, faults, read(slot), value) : value;
-      u32 words[word_count] = {};
-      copy_bytes(words, &next, sizeof(Value));
-      ACCEL_UNROLL for (int k = 0; k < word_count; ++k) atomic_exchange(word(slot, k), words[k]);
-      return 1u;
-    });
-  }
-  ACCEL_DEVICE bool take(int slot, Value& value) const {
-    if (*lock(slot) == 0) return false;
-    value = read(slot);
-    return true;
-  }
-  ACCEL_DEVICE void send(i64 target, const Value& value) const {
-    if constexpr (swappable) {
-      update_by_swapping<Memory::global>(a.out0 + target,
-                                         [&](auto old) { return Combine::at(a, faults, Value{old}, value).v0; });
-    } else {
-      with_lock<Memory::global>(locks + u64(target) % lock_count, [&](u32) {
-        Value old;
-        Outputs::each(a, [&](auto* output, auto leaf) { old.*leaf = load_volatile(output + target); });
-        const Value next = Combine::at(a, faults, old, value);
-        Outputs::each(a, [&](auto* output, auto leaf) { store_volatile(output + target, next.*leaf); });
-        return 0u;
-      });
-    }
-  }
-};
+#include "updaters.cuh"
 
 /// Calls f(element) for each of the tile of `depth` vectors for each thread that starts at `begin`.
 template <class Body, int threads, int depth, class F>
@@ -127,6 +14,8 @@ ACCEL_DEVICE void for_each_in_tile(const Parameters& a, Faults& faults, i64 size
     const auto element = Body::at(a, notes, vector, lane);
     if (wanted) f(element);
   };
+  // Lanes that have parted in a loop that retries do not meet again by themselves, and their loads would scatter.
+  sync_warp();
   const i64 first = begin + thread_index() * width;
   const bool whole = depth * width > 1 && first + (depth - 1) * step + width <= size;
   const auto visit_whole = [&](Faults& notes) {
@@ -151,34 +40,160 @@ ACCEL_DEVICE void for_each_element(const Parameters& a, Faults& faults, i64 size
   }
 }
 
+/// As for_each_element, where `is_idle(element)` holds for most, and says that f would do nothing. All of a tile is
+/// tested with no branch, and then the few elements that need f are evaluated again, by Single.
+template <class Body, class Single, int threads, int depth, class IsIdle, class F>
+ACCEL_DEVICE void for_each_active(const Parameters& a, Faults& faults, i64 size, IsIdle is_idle, F f) {
+  using Reads = typename Body::Reads;
+  constexpr int width = Reads::width, step = threads * width, tile = step * depth;
+  for (i64 begin = block_index() * tile; begin < size; begin += grid_blocks() * tile) {
+    sync_warp();
+    const i64 first = begin + thread_index() * width;
+    u32 active = 0;
+    const auto test = [&](Faults& notes) {
+      Vector<Reads> vectors[depth];
+      ACCEL_UNROLL for (int u = 0; u < depth; ++u) vectors[u] = load_whole<Reads>(a, 0, first + u * step);
+      ACCEL_UNROLL for (int k = 0; k < depth * width; ++k) {
+        active |= u32(!is_idle(Body::at(a, notes, vectors[k / width], k % width))) << k;
+      }
+    };
+    if (first + (depth - 1) * step + width > size || faults.would_fail(test)) active = all_lanes >> (32 - depth * width);
+    for (; active != 0; active &= active - 1) {
+      const int k = first_lane(active);
+      const i64 index = first + k / width * step + k % width;
+      if (index < size) f(Single::at(a, faults, index));
+    }
+  }
+}
+
+/// Keeps the total of one target in a thread's registers, where threads would otherwise fight over a frequent one's
+/// slots. The target is chosen by a running vote.
+template <class Combine>
+class Favourite {
+ public:
+  using Value = typename Combine::Value;
+
+  /// Calls update(target, value) at most once.
+  template <class Update>
+  ACCEL_DEVICE void add(const Parameters& a, Faults& faults, int target, Value value, Update update) {
+    if (target == target_) {
+      total_ = Combine::at(a, faults, total_, value);
+      votes_ = lesser(votes_ + 3, 24);
+      return;
+    }
+    if (votes_ > 0) {
+      --votes_;
+    } else {
+      exchange(target, target_);
+      exchange(value, total_);
+    }
+    if (target >= 0) update(target, value);
+  }
+
+  template <class Update>
+  ACCEL_DEVICE void finish(Update update) const {
+    if (target_ >= 0) update(target_, total_);
+  }
+
+ private:
+  template <class T>
+  static ACCEL_DEVICE void exchange(T& x, T& y) {
+    const T old = x;
+    x = y;
+    y = old;
+  }
+
+  int target_ = -1, votes_ = 0;
+  Value total_{};
+};
+
+/// A value that may be absent.
+template <class Value>
+struct Partial {
+  Value value;
+  bool filled;
+};
+
+template <class Combine, class Value>
+ACCEL_DEVICE void join_partial(const Parameters& a, Faults& faults, Partial<Value>& total, const Partial<Value>& other) {
+  if (!other.filled) return;
+  if (total.filled) {
+    total.value = Combine::at(a, faults, total.value, other.value);
+  } else {
+    total = other;
+  }
+}
+
+/// Every lane gets the total of its `team` of neighbours.
+template <class Combine, class Value>
+ACCEL_DEVICE void join_lanes(const Parameters& a, Faults& faults, Partial<Value>& total, int team) {
+  ACCEL_NO_UNROLL for (int by = 1; by < team; by *= 2) {
+    join_partial<Combine>(a, faults, total, {shuffle_xor(total.value, by), shuffle_xor(total.filled, by)});
+  }
+}
+
+/// What a block's updates are like.
+enum class Updates {
+  direct,    ///< One atomic for each leaf.
+  retrying,  ///< Threads that meet in a slot have to try again.
+  rare,      ///< Few elements change a slot, as in a minimum.
+};
+
 /// Few bins: each has `copies` slots, a power of two, and with 32 no two lanes of a warp meet. The slots come in whole
 /// warps; the last warp of them takes the elements that are not sent, which is cheaper than a branch around each
-/// update.
-template <class Body, class Combine, int threads, int depth, class Updater, class ValueOf>
+/// update. Given `partials`, the block leaves its
+/// totals there, for merge_partials.
+template <class Body, class Single, class Combine, Updates updates, int threads, int depth, class Updater, class ValueOf>
 ACCEL_DEVICE void permute_private(const Parameters& a, Faults& faults, i64 size, const Updater& updater,
-                                  ValueOf value_of, int copies) {
+                                  ValueOf value_of, int copies, Partial<typename Combine::Value>* partials) {
   for (int slot = thread_index(); slot < updater.slot_count; slot += threads) updater.clear(slot);
   sync_block();
   const int copy = lane_index() & (copies - 1), bin_slots = updater.slot_count - warp_size;
-  for_each_element<Body, threads, depth>(a, faults, size, [&](const auto& element) {
-    const int slot = element.v0 ? int(element.v1) * copies + copy : bin_slots + lane_index();
-    if (element.v0 || Updater::is_cheap) updater.update(slot, value_of(element));
-  });
+  const auto update = [&](int target, const auto& value) { updater.update(target * copies + copy, target, value); };
+  const auto slot_of = [&](const auto& element) { return element.v0 ? int(element.v1) * copies + copy : bin_slots + lane_index(); };
+  if constexpr (updates == Updates::rare && Combine::harmless) {
+    const auto is_idle = [&](const auto& element) { return updater.absorbs(slot_of(element), value_of(element)) | !element.v0; };
+    for_each_active<Body, Single, threads, depth>(a, faults, size, is_idle, [&](const auto& element) {
+      if (element.v0) update(int(element.v1), value_of(element));
+    });
+  } else if constexpr (updates == Updates::direct) {
+    for_each_element<Body, threads, depth>(a, faults, size, [&](const auto& element) { updater.update(slot_of(element), element.v1, value_of(element)); });
+  } else {
+    Favourite<Combine> favourite;
+    for_each_element<Body, threads, depth>(a, faults, size, [&](const auto& element) {
+      if (element.v0) favourite.add(a, faults, int(element.v1), value_of(element), update);
+    });
+    favourite.finish(update);
+  }
   faults.publish();
   sync_block();
 
   for (int slot = thread_index(); slot < bin_slots; slot += threads) {
-    typename Combine::Value total{};
-    bool filled = updater.take(slot, total);
-    ACCEL_NO_UNROLL for (int by = 1; by < copies; by *= 2) {
-      const auto other = shuffle_xor(total, by);
-      if (shuffle_xor(filled, by)) {
-        total = filled ? Combine::at(a, faults, total, other) : other;
-        filled = true;
-      }
+    Partial<typename Combine::Value> total{};
+    total.filled = updater.take(slot, total.value);
+    join_lanes<Combine>(a, faults, total, copies);
+    if (copy != 0) continue;
+    const int bin = slot >> first_lane(copies);
+    if (!Updater::is_cheap && partials != nullptr) {
+      partials[bin * grid_blocks() + block_index()] = total;
+    } else if (total.filled) {
+      updater.send(bin, total.value);
     }
-    if (filled && copy == 0) updater.send(slot >> first_lane(copies), total);
   }
+}
+
+/// A warp for each bin sends it what `parts` blocks have left. They would have queued for its lock.
+template <class Combine, int threads, class Updater>
+ACCEL_DEVICE void merge_partials(const Parameters& a, Faults& faults, const Updater& updater, i64 bins, int parts,
+                                 const Partial<typename Combine::Value>* partials) {
+  const i64 bin = block_index() * (threads / warp_size) + warp_index();
+  if (bin >= bins) return;
+  Partial<typename Combine::Value> total{};
+  ACCEL_NO_UNROLL for (int part = lane_index(); part < parts; part += warp_size) {
+    join_partial<Combine>(a, faults, total, partials[bin * parts + part]);
+  }
+  join_lanes<Combine>(a, faults, total, warp_size);
+  if (total.filled && lane_index() == 0) updater.send(bin, total.value);
 }
 
 /// Many bins: each slot belongs to the first target that asks for it, and other targets go straight to global memory.
@@ -201,7 +216,7 @@ ACCEL_DEVICE void permute_cached(const Parameters& a, Faults& faults, i64 size, 
       if (owner == vacant) owner = atomic_cas(owners + slot, vacant, target);
       owned = owner == vacant || owner == target;
     }
-    owned ? updater.update(slot, value_of(element)) : updater.send(element.v1, value_of(element));
+    owned ? updater.update(slot, element.v1, value_of(element)) : updater.send(element.v1, value_of(element));
   };
 
   for (i64 begin = block_index() * tile; begin < size;) {

@@ -1,6 +1,7 @@
 // Several rounds of a stencil on a matrix, away from its edges. A warp streams a strip of rows through its registers:
 // each new row completes one row of the first round, that one a row of the second, and so on. Lanes get their sideways
 // neighbours by shuffles, so what is right narrows with each round, and the outer lanes store nothing.
+// A vector counts as a matrix one strip wide, whose rows follow each other.
 //
 // A Strip has: rounds; reach_y and reach_x; halo, in columns; and taps(lines, x), what a cell reads from the grid.
 // Other inputs come through Windows on a Patch of one row.
@@ -77,7 +78,13 @@ ACCEL_DEVICE void rounds_on_strip(const Parameters& a, Faults& faults, const Str
           window.advance(other + position - behind * stride, 0, stride, 0, 0);
         });
         ACCEL_UNROLL for (int x = 0; x < width; ++x) {
-          const Index index{top + first + k - behind, column + x};
+          const i64 cell[] = {top + first + k - behind, column + x};
+          Index index;
+          if constexpr (sizeof(Index) == sizeof(cell)) {
+            index = same_bits<Index>(cell);
+          } else {
+            index = {cell[0] * stride + cell[1]};
+          }
           row.lanes[x] = Interior::at(a, faults, index, Strip::taps(rounds[round], x), windows.taps(0, 0, x));
         }
       }

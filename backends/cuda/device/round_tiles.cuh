@@ -11,11 +11,6 @@
 
 #include "boxes.cuh"
 
-template <class T, int count>
-struct Several {
-  T at[count];
-};
-
 /// `i` on a circle of `n`. It is seldom more than one turn away.
 ACCEL_DEVICE u32 around(int i, int n) {
   ACCEL_NO_UNROLL while (u32(i) >= u32(n)) i += i < 0 ? n : -n;
@@ -72,7 +67,7 @@ ACCEL_DEVICE void rounds_on_tile(const Parameters& a, Faults& faults, const i64 
         const int straight = int(targets.at[tap * rank + axis]) - int(index[c][axis]);
         offset = offset * Tile::side(axis) + straight + (straight > reach ? -turn : straight < -reach ? turn : 0);
       }
-      places[c][tap] = opaque((thread_index() + c * threads + offset) * int(sizeof(T)));
+      places[c][tap] = opaque(u32((thread_index() + c * threads + offset) * int(sizeof(T))));
     }
   }
 

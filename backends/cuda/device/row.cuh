@@ -14,8 +14,8 @@ ACCEL_DEVICE void store_positions(const Parameters& a, Faults& faults, const Vec
 }
 
 /// A row that fits one chunk of a team: it is read once, and stays in their registers. A team is 2^team_bits lanes, or
-/// if that is more than a warp, the block, which may have fewer threads.
-template <class Reads, int most_threads, int depth, bool commutes>
+/// if that is more than a warp, the block, which may have fewer threads. `grain`, 1 or the width, divides the length.
+template <class Reads, int most_threads, int depth, bool commutes, int grain>
 class HeldRow {
  public:
   ACCEL_DEVICE HeldRow(const Parameters& a, i64 rows, i64 length, int team_bits)
@@ -31,7 +31,7 @@ class HeldRow {
 
   template <class Elements, class Op, class... Totals>
   ACCEL_DEVICE typename Op::Value reduce(const Parameters& a, Faults& faults, const Totals&... totals) const {
-    auto total = chunk_.template fold<Elements, Op, false>(a, faults, length_, totals...);
+    auto total = chunk_.template fold<Elements, Op, grain>(a, faults, length_, totals...);
     faults.publish();
     const int holders = lesser(chunk_.holders(length_), team_);
     const int lanes = lesser(team_, warp_size);
@@ -47,7 +47,7 @@ class HeldRow {
     ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
       const int offset = chunk_.offset + u * chunk_.step;
       if (offset >= length_) return;
-      store_positions<Results, Outputs>(a, faults, chunk_.vectors[u], start + u32(offset), length_ - offset, totals...);
+      store_positions<Results, Outputs>(a, faults, chunk_.vectors[u], start + u32(offset), grain == 1 ? length_ - offset : grain, totals...);
     }
   }
 
@@ -79,17 +79,23 @@ class StreamedRow {
 
   template <class Results, class Outputs, class... Totals>
   ACCEL_DEVICE void store_each(const Parameters& a, Faults& faults, const Totals&... totals) const {
-    constexpr int size = threads * depth * Reads::width;
-    Chunk<Reads, depth, true> chunk(thread_index(), threads);
-    ACCEL_NO_UNROLL for (i64 base = 0; base < length_; base += size) {
-      const int count = int(lesser(length_ - base, i64(size)));
-      chunk.load(a, block_index(), base, count);
+    constexpr int size = warp_size * depth * Reads::width;
+    Chunk<Reads, depth, true> chunk(lane_index(), warp_size);
+    const auto store = [&](i64 base, int count) {
       ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
         const int offset = chunk.offset + u * chunk.step;
         store_positions<Results, Outputs>(a, faults, chunk.vectors[u], block_index() * length_ + base + offset,
-                                          count - offset, totals...);
+                                          count == size ? Reads::width : count - offset, totals...);
       }
+    };
+    i64 base = warp_index() * size;
+    ACCEL_NO_UNROLL for (; base + size <= length_; base += threads / warp_size * size) {
+      chunk.load(a, block_index(), base);
+      store(base, size);
     }
+    if (base >= length_) return;
+    chunk.load(a, block_index(), base, int(length_ - base));
+    store(base, int(length_ - base));
   }
 
   template <class Results, class Outputs, class... Totals>

@@ -1,85 +1,22 @@
-// Folds of segments, balanced whatever their lengths. Elements and the ends of segments, merged in order, form a path
-// that is cut into equal stretches, one for each warp. A warp scans its elements a chunk at a time and picks out the
-// totals where segments end. A segment that began earlier also needs what the warps before had left over.
-//
-// In a run that has failed the offsets may be in any order, and must still cause no overrun and no endless wait.
+// Folds of segments, balanced whatever their lengths. A warp scans the elements of its stretch a chunk at a time and
+// picks out the totals where segments end. A segment that began earlier also needs what the warps before had left over.
 #pragma once
 
 #include "look_back.cuh"
+#include "segment_paths.cuh"
 #include "warp_scan.cuh"
 
-struct Segments {
-  const i64* offsets;
-  i64 count;
-  i64 size;
-
-  /// How many segments end within the path's first `steps`. Each half of a warp makes a search of its own.
-  ACCEL_DEVICE i64 ended_within(i64 steps) const {
-    constexpr int ways = warp_size / 2;
-    i64 low = greater(steps - size, i64(0));
-    i64 high = lesser(steps, count);
-    while (warp_any(low < high)) {
-      const i64 gap = divide_up(high - low, i64(ways));
-      const i64 probe = low + (lane_index() % ways + 1) * gap - 1;
-      const bool ended = low < high && probe < high && offsets[probe + 1] + probe < steps;
-      const int passed = first_lane(~(ballot(ended) >> (lane_index() & ways) & 0xffff));
-      low += passed * gap;
-      if (gap > 0) high = lesser(high, low + gap - 1);
-    }
-    return low;
-  }
-};
-
-template <class Elements, class Op, class Results, class Outputs, int threads, int depth>
+template <class Elements, class Op, class Results, class Outputs, class Path, int threads, int depth>
 class SegmentFold {
  public:
   using Value = typename Op::Value;
 
-  static ACCEL_DEVICE void run(const Parameters& a, Faults& faults, const Segments& segments, i64 stretch, int ahead,
-                               u32* counter, Status<Value>* leftovers) {
-    const i64 number = take_ticket(counter) * warps + warp_index();
-    const i64 path = segments.size + segments.count;
-    if (number * stretch >= path) return;
-    const i64 steps = lesser((number + lane_index() / (warp_size / 2)) * stretch, path);
-    const i64 ended = segments.ended_within(steps);
-    const i64 first_segment = shuffle(ended, 0), end_segment = shuffle(ended, warp_size - 1);
-    const i64 begin = shuffle(steps - ended, 0), end = shuffle(steps - ended, warp_size - 1);
-
-    // The first segment waits until the end if it began earlier.
-    const i64 first_start = segments.offsets[first_segment];
-    const bool inherits = first_segment < end_segment && first_start < begin;
-    Value carry{}, own{};
-    i64 segment = first_segment;
-    for (i64 base = begin & -width;; base += chunk) {
-      const i64 stop = lesser(end, base + chunk);
-      Scanned scanned{};
-      if (stop > greater(base, begin)) {
-        scanned = scan_chunk(a, faults, segments, segment, end_segment, begin, base, int(stop - base), ahead, carry);
-        carry = total_at(a, faults, scanned, int(stop - base) - 1);
-      }
-      for (int done = warp_size; done == warp_size; segment += done) {
-        const i64 mine = segment + lane_index();
-        const i64 from = mine < end_segment ? segments.offsets[mine] : 0;
-        const i64 to = mine < end_segment ? segments.offsets[mine + 1] : stop + 1;
-        done = leading_lanes(to <= stop);
-        const bool filled = lane_index() < done && to > greater(from, greater(base, begin));
-        Value total = total_at(a, faults, scanned, filled ? int(to - base) - 1 : -1);
-        if (inherits && mine == first_segment) {
-          own = total;
-        } else if (lane_index() < done) {
-          store_element<Outputs>(a, mine, Results::at(a, faults, mine, total));
-        }
-      }
-      if (stop >= end) break;
-    }
-
-    faults.publish();
-    if (lane_index() == 0 && (number + 1) * stretch < path) leftovers[number].post(Posted::aggregate, carry);
-    if (!inherits) return;
-    Value total = inherit(a, faults, leftovers, lesser((first_start + first_segment) / stretch, number), number);
-    if (lane_index() != 0) return;
-    if (segments.offsets[first_segment + 1] > begin) total = Op::at(a, faults, total, own);
-    store_element<Outputs>(a, first_segment, Results::at(a, faults, first_segment, total));
+  /// `leftovers` are zeros, one for each warp. With `clears`, they are zeros again afterwards. It uses two `counters`.
+  static ACCEL_DEVICE void run(const Parameters& a, Faults& faults, const Path& path, int stretch, int ahead,
+                               u32* counters, Status<Value>* leftovers, bool clears) {
+    fold_stretch(a, faults, path, stretch, ahead, take_ticket(counters) * warps + warp_index(), leftovers);
+    if (!clears || !arrives_last(counters + 1, int(grid_blocks()))) return;
+    for (int k = thread_index(); k < grid_blocks() * warps; k += threads) leftovers[k] = {};
   }
 
  private:
@@ -98,9 +35,59 @@ class SegmentFold {
     Value through;   ///< The total of the run that reaches its last element.
   };
 
-  static ACCEL_DEVICE int leading_lanes(bool flag) {
-    const u32 others = ballot(!flag);
-    return others == 0 ? warp_size : first_lane(others);
+  static ACCEL_DEVICE void fold_stretch(const Parameters& a, Faults& faults, const Path& path, int stretch, int ahead, i64 number,
+                               Status<Value>* leftovers) {
+    if (number * stretch >= path.length()) return;
+    const i64 steps = lesser((number + lane_index() / (warp_size / 2)) * stretch, path.length());
+    const i64 ended = path.ended_within(steps), element = steps - ended;
+    const i64 first_segment = shuffle(ended, 0), end_segment = shuffle(ended, warp_size - 1);
+    // Chunks keep to cache lines: a load that straddled one more would be one more request of L2.
+    const i64 origin = shuffle(element, 0) & -step;
+    const int begin = int(shuffle(element, 0) - origin);
+    const int end = int(lesser<i64>(greater<i64>(shuffle(element, warp_size - 1) - origin, 0), begin + stretch));
+
+    // The first segment waits until the end if it began earlier.
+    const i64 first_start = path.start(first_segment);
+    const bool inherits = first_segment < end_segment && first_start < origin + begin;
+    SegmentWindow window(path, origin, end, first_segment, end_segment);
+    Value carry{}, total{}, own{};
+    const auto store_window = [&] {
+      if (lane_index() >= window.done() || window.mine() < first_segment) return;
+      if (inherits && window.mine() == first_segment) {
+        own = total;
+      } else {
+        store_element<Outputs>(a, window.mine(), Results::at(a, faults, window.mine(), total));
+      }
+    };
+    for (int base = 0;; base += chunk) {
+      const int stop = lesser(end, base + chunk), first = greater(base, begin);
+      Scanned scanned{};
+      if (stop > first) {
+        const i64 later = origin + base + ahead * chunk + lane_index() * width * vectors_in_line;
+        const bool prefetches = ahead > 0 && lane_index() * width * vectors_in_line < chunk && later + width <= path.size;
+        scanned = scan_chunk(a, faults, window, origin, begin, base, stop - base, prefetches ? later : -1, carry);
+        carry = total_at(a, faults, scanned, stop - base - 1);
+      }
+      for (;; window.advance()) {
+        const bool ends = window.end_by(stop);
+        const bool filled = ends && window.to() > greater(window.from(), first);
+        const Value found = total_at(a, faults, scanned, filled ? window.to() - base - 1 : -1);
+        if (ends) total = found;
+        if (window.done() < warp_size) break;
+        store_window();
+      }
+      if (stop >= end) break;
+    }
+    store_window();
+
+    faults.publish();
+    if (lane_index() == 0 && (number + 1) * stretch < path.length()) leftovers[number].post(Posted::aggregate, carry);
+    if (!inherits) return;
+    own = shuffle(own, int(first_segment % warp_size));
+    total = inherit(a, faults, leftovers, lesser((first_start + first_segment) / stretch, number), number);
+    if (lane_index() != 0) return;
+    if (path.start(first_segment + 1) > origin + begin) total = Op::at(a, faults, total, own);
+    store_element<Outputs>(a, first_segment, Results::at(a, faults, first_segment, total));
   }
 
   /// Where an element of the chunk is in shared memory. Padding keeps the lanes' elements in different banks.
@@ -126,35 +113,17 @@ class SegmentFold {
     }
   }
 
-  /// Marks the ends of `windows` segments for each lane, and returns whether all are within the chunk.
-  template <int windows>
-  static ACCEL_DEVICE bool mark_ends(const Segments& segments, i64 segment, i64 end_segment, i64 base, int count,
-                                     u32* marks) {
-    i64 ends[windows];
-    ACCEL_UNROLL for (int w = 0; w < windows; ++w) {
-      const i64 mine = segment + lane_index() + w * warp_size;
-      ends[w] = mine < end_segment ? segments.offsets[mine + 1] - base : count;
-    }
-    const i64 later = segment + (8 * warp_size + lane_index() * windows);
-    if (later < end_segment) prefetch_l2(segments.offsets + later);
-    ACCEL_UNROLL for (int w = 0; w < windows; ++w) {
-      if (u64(ends[w]) < u64(count)) atomic_or(marks + u32(ends[w]) / 32, 1u << u32(ends[w]) % 32);
-    }
-    return warp_all(ends[windows - 1] < count);
-  }
-
   /// A bit for each of this lane's elements that follows the end of a segment.
-  static ACCEL_DEVICE Heads find_heads(const Segments& segments, i64 segment, i64 end_segment, i64 base, int count) {
-    constexpr int windows = 4;
+  static ACCEL_DEVICE Heads find_heads(const SegmentWindow<Path>& window, int base, int count) {
     ACCEL_SHARED(all_marks, u32[warps][each]);
     u32* marks = all_marks[warp_index()];
     sync_warp();
     for (int k = lane_index(); k < each; k += warp_size) marks[k] = 0;
     sync_warp();
-    if (mark_ends<1>(segments, segment, end_segment, base, count, marks)) {
-      segment += warp_size;
-      while (mark_ends<windows>(segments, segment, end_segment, base, count, marks)) segment += windows * warp_size;
-    }
+    window.mark_ends(base + count, [&](int end) {
+      const u32 at = end - base;
+      if (at < u32(count)) atomic_or(marks + at / 32, 1u << at % 32);
+    });
     sync_warp();
     const u32 at = lane_index() * each;
     if constexpr (each > 32) return Heads(marks[at / 32 + 1]) << (each / 2) | marks[at / 32];
@@ -171,20 +140,18 @@ class SegmentFold {
     return pack;
   }
 
-  /// Scans `count` elements from `base`, of which those before `begin` belong to another warp.
-  static ACCEL_DEVICE Scanned scan_chunk(const Parameters& a, Faults& faults, const Segments& segments, i64 segment,
-                                         i64 end_segment, i64 begin, i64 base, int count, int ahead,
-                                         const Value& carry) {
+  /// Scans `count` elements from `base`, of which those before `begin` belong to another warp. It prefetches `later`.
+  static ACCEL_DEVICE Scanned scan_chunk(const Parameters& a, Faults& faults, const SegmentWindow<Path>& window,
+                                         i64 origin, int begin, int base, int count, i64 later, const Value& carry) {
     const int offset = lane_index() * width;
     Vector<Reads> vectors[depth];
-    load_vectors(a, 0, base, offset, step, count, vectors);
-    const i64 later = base + ahead * chunk + offset * vectors_in_line;
-    if (ahead > 0 && offset * vectors_in_line < chunk && later + width <= segments.size) Reads::prefetch(a, 0, later);
+    load_vectors(a, 0, origin + base, offset, step, count, vectors);
+    if (later >= 0) Reads::prefetch(a, 0, later);
 
     const int first = lane_index() * each;
-    const bool continues = greater(segments.offsets[segment], begin) < base;
-    Heads heads = find_heads(segments, segment, end_segment, base, count);
-    if (!continues) heads |= heads_below(int(greater(begin - base, i64(0))) + 1 - first);
+    const bool continues = greater(shuffle(window.from(), window.done()), begin) < base;
+    Heads heads = find_heads(window, base, count);
+    if (!continues) heads |= heads_below(greater(begin - base, 0) + 1 - first);
     if (!Op::harmless) heads |= heads_below(each) & ~heads_below(count - first);
 
     // Memory wants the lanes' vectors interleaved, and the scan wants them consecutive.

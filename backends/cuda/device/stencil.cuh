@@ -12,6 +12,38 @@ ACCEL_DEVICE void stencil_edge_cell(const Parameters& a, Faults& faults, const B
   store_element<Outputs>(a, box.position(index), Edge::at(a, faults, same_bits<Index>(index)));
 }
 
+/// For a grid with much edge: every cell by the whole stencil. A thread takes `depth` cells that differ only on the
+/// first axis. Unless they are within `reach` of that axis's ends, it has Locate say where the first reads, and moves
+/// those positions along. `group` layers, a power of two, lie side by side across the threads.
+template <class Locate, class Cell, class Index, class Outputs, int depth, int reach, int rank>
+ACCEL_DEVICE void stencil_layers(const Parameters& a, Faults& faults, const Box<rank>& box, i64 group, i64 number) {
+  i64 index[rank], layer = 1;
+  ACCEL_UNROLL for (int axis = rank - 1; axis > 0; --axis) {
+    index[axis] = take_digit(number, box.extent[axis], axis);
+    layer *= box.extent[axis];
+  }
+  const i64 first = index[0] = (number & -group) * depth + (number & (group - 1));
+  const i64 position = box.position(index), step = group * layer;
+  if (first < reach || first + (depth - 1) * group + reach >= box.extent[0]) {
+    const i64 end = lesser(first + depth * group, box.extent[0]);
+    ACCEL_NO_UNROLL for (i64 at = position; index[0] < end; index[0] += group, at += step) {
+      const auto cell = same_bits<Index>(index);
+      store_element<Outputs>(a, at, Cell::at(a, faults, cell, Locate::at(a, faults, cell)));
+    }
+    return;
+  }
+  using Positions = typename Locate::Result;
+  constexpr int taps = sizeof(Positions) / sizeof(i64);
+  auto positions = same_bits<Several<i64, taps>>(Locate::at(a, faults, same_bits<Index>(index)));
+  ACCEL_UNROLL for (int k = 0; k < taps; ++k) positions.at[k] = opaque(positions.at[k]);
+  typename Cell::Result results[depth];
+  ACCEL_UNROLL for (int u = 0; u < depth; ++u, index[0] += group) {
+    results[u] = Cell::at(a, faults, same_bits<Index>(index), same_bits<Positions>(positions));
+    ACCEL_UNROLL for (int k = 0; k < taps; ++k) positions.at[k] += step;
+  }
+  ACCEL_UNROLL for (int u = 0; u < depth; ++u) store_element<Outputs>(a, position + u * step, results[u]);
+}
+
 /// Patches are numbered along whole rows of the grid, so that warps keep to cache lines. On the other axes the last
 /// patch steps back to fit, and leaves out the stores of the one before, whose cells might round otherwise.
 template <class Interior, class Index, class Outputs, class Patch, class Windows, int rank>

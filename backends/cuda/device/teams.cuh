@@ -106,7 +106,14 @@ struct Share {
     holders = int(quotient_up(length, size));
   }
 
+  /// Instead every `pieces`-th unit, from the one at `begin`.
+  static ACCEL_DEVICE Share in_turns(i64 length, int piece, int pieces, int unit) {
+    return {lesser(i64(piece) * unit, length), length, int(lesser<i64>(divide_up<u64>(length, unit), pieces))};
+  }
+
  private:
+  ACCEL_DEVICE Share(i64 from, i64 to, int filled) : begin(from), end(to), holders(filled) {}
+
   /// Unsigned division is the cheaper.
   static ACCEL_DEVICE i64 quotient_up(i64 x, i64 y) { return i64(divide_up(u64(x), u64(y))); }
 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "basics.cuh"
+#include "narrow_loads.cuh"
 
 template <class T>
 ACCEL_DEVICE constexpr T lesser(T x, T y) {
@@ -16,6 +17,16 @@ template <class T>
 ACCEL_DEVICE constexpr T divide_up(T x, T y) {
   return (x + y - 1) / y;
 }
+
+/// Divides by one multiplication, where the dividend times the divisor is below 2^19 and the dividend below 2^13.
+class SmallDivisor {
+ public:
+  ACCEL_DEVICE explicit SmallDivisor(u32 divisor) : inverse_(divide_up(1u << 19, divisor)) {}
+  ACCEL_DEVICE u32 quotient(u32 dividend) const { return dividend * inverse_ >> 19; }
+
+ private:
+  u32 inverse_;
+};
 
 /// One leaf of a vector.
 template <class T, int width>
@@ -65,6 +76,9 @@ class Held {
     if constexpr (sharing > 1 && count >= sharing && direction > 0 && access != Access::by_lane) {
       const auto pack = load_pack<count / sharing, access>(reinterpret_cast<const u32*>(from));
       ACCEL_UNROLL for (int k = 0; k < count / sharing; ++k) words_[k] = pack.lanes[k];
+    } else if constexpr (sharing > 1 && count >= 2 * sharing && direction > 0) {
+      const auto run = load_narrow<count * sizeof(T)>(from);
+      ACCEL_UNROLL for (int k = 0; k < count / sharing; ++k) words_[k] = run.words[k];
     } else {
       const auto pack = load_pack<count, access, direction>(from);
       ACCEL_UNROLL for (int k = 0; k < count; ++k) set(k, pack.lanes[k]);
@@ -119,6 +133,21 @@ ACCEL_DEVICE Held<T, width> load_lanes(const T* from, int last) {
     lanes.template load<access, direction>(from);
   } else {
     ACCEL_UNROLL for (int k = 0; k < width; ++k) lanes.set(k, from[(k == 0 ? 0 : lesser(k, last)) * direction]);
+  }
+  return lanes;
+}
+
+/// The same from index `start` of an array, for a read that its guard may not want. Lanes outside the array get zeros.
+template <bool whole, int width, Access access, int direction, class T>
+ACCEL_DEVICE Held<T, width> load_inside(const T* array, i64 size, i64 start, int last) {
+  const auto index = [&](int step) { return u64(start) + step * direction; };
+  if (whole && index(0) < u64(size) && index(width - 1) < u64(size)) {
+    return load_lanes<true, width, access, direction>(array + start, last);
+  }
+  Held<T, width> lanes;
+  ACCEL_UNROLL for (int k = 0; k < width; ++k) {
+    const u64 at = index(lesser(k, last));
+    if (at < u64(size)) lanes.set(k, array[at]);
   }
   return lanes;
 }

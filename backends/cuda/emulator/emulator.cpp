@@ -151,9 +151,8 @@ void function_set_attribute(DriverFunction* function, FunctionAttribute, int val
 }
 void occupancy(int* blocks, DriverFunction*, int threads, std::size_t) { *blocks = resident_threads / threads; }
 
-void launch(DriverFunction* handle, unsigned x, unsigned y, unsigned z, unsigned threads, unsigned threads_y,
-            unsigned threads_z, unsigned shared, DriverStream*, void** pointers, void** buffer) {
-  queue_launch(KernelLaunch({handle, {{x, y, z}, {threads, threads_y, threads_z}, shared}, pointers, buffer}));
+void launch(const LaunchConfiguration* configuration, DriverFunction* handle, void** pointers, void** buffer) {
+  queue_launch(KernelLaunch({handle, configuration->shape, pointers, buffer}));
 }
 
 void graph_create(DriverGraph** graph, unsigned) { create<EmulatedGraph>(graph); }

@@ -89,14 +89,14 @@ class ExternalCompiler final : public HostCompiler {
     return text;
   }
 
-  [[nodiscard]] std::string compile(const std::string& source, bool /*fast_math*/) const override {
-    const TemporaryFile input(preamble() + source);
+  [[nodiscard]] std::string compile(const std::string& unit, bool /*fast_math*/) const override {
+    const TemporaryFile input(unit);
     const TemporaryFile output;
     const TemporaryFile log;
     std::vector<std::string> command = command_;
     command.insert(command.end(), {"-x", "c++", input.path(), "-o", output.path()});
     const std::string object = run_program(std::move(command), log) ? output.read() : "";
-    if (object.empty()) report_failure(source, log.read());
+    if (object.empty()) report_failure(unit, log.read());
     return to_image(object);
   }
 

@@ -25,11 +25,11 @@ class PluginCompiler final : public HostCompiler {
  private:
   [[nodiscard]] std::string options_text(bool /*fast_math*/) const override { return plugin_.target(); }
 
-  [[nodiscard]] std::string compile(const std::string& source, bool /*fast_math*/) const override {
+  [[nodiscard]] std::string compile(const std::string& unit, bool /*fast_math*/) const override {
     try {
-      return to_image(plugin_.compile_plainly(preamble() + source));
+      return to_image(plugin_.compile_plainly(unit));
     } catch (const std::runtime_error& error) {
-      report_failure(source, error.what());
+      report_failure(unit, error.what());
     }
   }
 
@@ -46,7 +46,7 @@ const cpu::Plugin* plugin_if_installed() {
 
 }  // namespace
 
-HostCompiler::HostCompiler(const Properties& properties) : Compiler("inline", twin_intrinsics_text) {
+HostCompiler::HostCompiler(const Properties& properties) : Compiler({"inline", twin_intrinsics_text, ""}) {
   if (!runtime::environment_flag("ACCEL_EMULATOR_NVRTC")) return;
   nvrtc_ = make_nvrtc(properties.driver_version, properties.multiprocessor.compute_capability, Purpose::checking);
 }

@@ -1,7 +1,8 @@
-// The emulator's twin of device/intrinsics.cuh, which documents each name. Threads are fibres that change over only
+// The emulator's twin of device/kernel.cuh and device/intrinsics.cuh, which document each name. Threads are fibres that change over only
 // inside calls to the Machine, so plain accesses are atomic.
 #pragma once
 
+#include "../device/common.cuh"
 #include "machine.hpp"
 
 extern "C" {
@@ -51,21 +52,14 @@ struct Call<kernel> {
   static char name##_key;       \
   Same<__VA_ARGS__>& name = *static_cast<Same<__VA_ARGS__>*>(accel_machine->shared(&name##_key, sizeof(__VA_ARGS__)))
 
-template <class T>
-using Same = T;
-
-struct alignas(16) u128 {
-  u64 low, high;
-};
-
-constexpr int warp_size = 32;
-constexpr u32 all_lanes = 0xffffffffu;
+inline void await_turn() {}
 
 inline u8* dynamic_shared() { return accel_machine->dynamic_shared; }
 
 #define copy_bytes __builtin_memcpy
 
 inline u32 opaque(u32 word) { return word; }
+inline i64 opaque(i64 word) { return word; }
 
 inline int thread_index() { return accel_machine->thread; }
 inline int block_threads() { return accel_machine->threads; }
@@ -171,6 +165,7 @@ W load_shared_word(const W* word) {
 #define load_word_read_only load_word
 #define load_word_streaming load_word
 #define load_word_acquire load_word_volatile
+#define store_global_word store_word
 #define store_word_streaming store_word
 #define store_word_release store_word_volatile
 

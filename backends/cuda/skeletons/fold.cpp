@@ -189,7 +189,10 @@ class FoldGenerator final : public Generator {
     const Int chunks = divide_up(length, warp_chunk());
     const Int wanted_warps = std::max(divide_up(limits_.multiprocessors * Int{3} * block_warps, rows), chunks / 4);
     const int warps = power_of_two_above(std::min(wanted_warps, chunks), block_warps);
-    const Int parts = warps < block_warps ? 1 : parts_for(rows, chunks / block_warps);
+    // Warps that take turns at a single row end together, so one wave of blocks is best: it leaves the fewest parts.
+    const Int wave = Int{limits_.multiprocessors} * resident_goal(held_bytes(FoldLayout::long_rows), threads_, limits_);
+    const Int most_parts = std::min(chunks / block_warps, rows == 1 && reduction().combiner.commutes ? wave : chunks);
+    const Int parts = warps < block_warps ? 1 : parts_for(rows, most_parts);
     const Int blocks = divide_up(rows, block_warps / warps) * parts;
     void* partials = parts > 1 ? launcher.scratch(blocks * value_bytes_) : nullptr;
     launcher.launch(launcher.function(variant_of(FoldLayout::long_rows, along_lanes_.admits(launch)), "fold"),

@@ -47,7 +47,11 @@ Lanes::Lanes(const ir::Graph& graph, std::span<const Id> roots, LaneIndices indi
     gathers_ = gathers_ || (node.op == Op::read && stride(node.operands[1]) == Stride::varying);
     if (node.op == Op::read && !unconditional.contains(id) && is_unit(stride(node.operands[1])) &&
         !graph[node.operands[0]].operands.empty()) {
-      guarded_reads_.push_back(id);
+      // Such a read is often shifted, so no launch is refused for the sake of its scalars.
+      const MaybeResidue start = lowest_lane(facts_.at(node.operands[1]));
+      const bool whole = aligned && width > 1 && start && start->form == Form{} && start->needs.empty();
+      if (whole) input_alignments_[graph[node.operands[0]].imm] = vector_alignment(node.type, width);
+      guarded_reads_.push_back({id, stride(node.operands[1]) == Stride::falling, whole});
     }
   }
 

@@ -29,7 +29,7 @@ struct LaneIndices {
 
 class Lanes {
  public:
-  /// A read of consecutive elements that needs no guard.
+  /// A read of consecutive elements.
   struct Read {
     ir::Id node;
     bool falling;
@@ -45,9 +45,10 @@ class Lanes {
   [[nodiscard]] int width() const { return width_; }
   /// Of a node that the roots reach.
   [[nodiscard]] Stride stride(ir::Id node) const { return facts_.at(node).stride; }
+  /// Those that need no guard.
   [[nodiscard]] const std::vector<Read>& reads() const { return reads_; }
-  /// The reads of consecutive elements that do need one, from inputs whose size is known.
-  [[nodiscard]] const ir::Ids& guarded_reads() const { return guarded_reads_; }
+  /// Those that do need one, from inputs whose size is known.
+  [[nodiscard]] const std::vector<Read>& guarded_reads() const { return guarded_reads_; }
   /// Whether a read may go anywhere from one lane to the next.
   [[nodiscard]] bool gathers() const { return gathers_; }
   /// The quotients and remainders that need working out only for the first lane, as no vector straddles two rows.
@@ -91,8 +92,8 @@ class Lanes {
   bool aligned_;
   bool gathers_ = false;
   std::unordered_map<ir::Id, Fact> facts_;
-  std::vector<Read> reads_;
-  ir::Ids guarded_reads_, splits_;
+  std::vector<Read> reads_, guarded_reads_;
+  ir::Ids splits_;
   std::vector<Form> zeros_;
   std::map<std::uint64_t, std::size_t> input_alignments_;
 };

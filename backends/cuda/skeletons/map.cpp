@@ -1,15 +1,16 @@
-// Generates and launches the element-wise kernels of device/map.cuh.
+// MapKernel: chooses between vectors, sheets and the tiles of a transposition.
 #include "cuda/skeletons/sheets.hpp"
 #include "cuda/skeletons/skeletons.hpp"
 #include "cuda/skeletons/source.hpp"
 #include "cuda/skeletons/transposition.hpp"
 #include "cuda/skeletons/unrolling.hpp"
+#include "cuda/skeletons/vector_map.hpp"
 
 namespace accel::cuda {
 namespace {
 
-constexpr std::string_view map_text =
-#include "embedded/cuda_map.inc"
+constexpr std::string_view sheets_text =
+#include "embedded/cuda_sheets.inc"
     ;
 
 Lanes aligned_map_lanes(const ir::Kernel& kernel, const ir::MapKernel& map) {
@@ -44,30 +45,23 @@ class MapGenerator final : public Generator {
         views_(sheet_ ? matrix_views(*kernel_, map) : std::vector<MatrixView>{}),
         transposition_(has_loop(kernel_->graph, map.values) ? nullptr : Transposition::find(views_, limits)),
         suits_vectors_(aligned_.width() > 1 && !reads_lane_by_lane(kernel_->graph, map, aligned_)),
-        threads_(limits.small_tiles ? 64 : 256),
+        threads_(limits.small_tiles ? 64 : 128),
         fewest_in_sheets_(limits.small_tiles ? 2048 : 1 << 18) {}
 
   [[nodiscard]] Variant general_variant() const override { return nothing_aligned; }
 
   [[nodiscard]] std::string source(Variant variant) const override {
-    if (variant >= transposed()) return transposition_->source(map_text, variant - transposed());
-    if (variant >= in_sheets) return sheet_.value().source(views_[variant - in_sheets], map_text);
+    if (variant >= transposed()) return transposition_->source(variant - transposed());
+    if (variant >= in_sheets) return sheet_.value().source(views_[variant - in_sheets], sheets_text);
     const Lanes lanes =
         variant == all_aligned ? aligned_ : Lanes(kernel_->graph, map_->values, {map_->index}, aligned_.width(), false);
-    Source source(*kernel_, map_text);
-    source.record("Values", map_->values);
-    source.reads("Reads", lanes);
-    source.lane_function("Body", "Values", map_->values, lanes, "Reads");
-    source.outputs("Outputs", "Values", map_->values.size(), variant != nothing_aligned);
-    source.size("size_of_map", map_->size.actual);
-    source.entry("map", threads_, 0, "", cat("map_vectors<Body, Outputs, ", threads_, ">(a, faults, size_of_map(a));"));
-    return std::move(source).text();
+    return vector_map_source(*kernel_, *map_, lanes, variant != nothing_aligned, threads_);
   }
 
   void launch(Launcher& launcher, const runtime::Launch& launch) const override {
     if (const auto tiling = transposition_ ? transposition_->tiling(launch) : std::nullopt) {
       launcher.launch(launcher.function(transposed() + tiling->variant, "transpose"),
-                      {tiling->blocks, Transposition::threads}, tiling->rows, tiling->columns);
+                      {tiling->blocks, Transposition::threads}, tiling->rows, tiling->columns, tiling->tile_columns);
       return;
     }
     Variant variant = nothing_aligned;

@@ -3,6 +3,7 @@
 
 #include "cuda/skeletons/skeletons.hpp"
 #include "cuda/skeletons/source.hpp"
+#include "cuda/skeletons/tiling.hpp"
 #include "cuda/skeletons/unrolling.hpp"
 #include "cuda/skeletons/updaters.hpp"
 
@@ -19,10 +20,13 @@ ir::Ids element_of(const ir::PermuteKernel& permute) {
   return roots;
 }
 
-/// Copies of a loop that retries or waits for a lock only make the kernel slow to compile.
 int elements_in_flight(const ir::Graph& graph, const ir::PermuteKernel& permute) {
-  if (permute.combiner && permute.combiner->primitives.empty()) return 1;
   const ir::Ids roots = element_of(permute);
+  if (permute.combiner && permute.combiner->primitives.empty()) {
+    // Each copy has its own loops that retry or wait for a lock, which are slow to compile.
+    const int most = power_of_two_below(64 / record_bytes(graph, permute.values), 8);
+    return affordable_copies(graph, joined(roots, permute.combiner->results), most, 512);
+  }
   const Int four_vectors = Int{4} * std::max(4, natural_width(graph, roots, permute.index));
   return affordable_copies(graph, roots, power_of_two_below(four_vectors / std::ssize(permute.values), 32), 512);
 }
@@ -60,19 +64,25 @@ class PermuteGenerator final : public Generator {
 
     source.record("Value", permute_->values);
     source.combiner("Combine", "Value", *permute_->combiner);
-    std::string body = updater_->declare(source) + "const auto value_of = [](const Element& e) { return Value{";
+    const std::string updater = updater_->declare(source);
+    std::string body = updater + "const auto value_of = [](const Element& e) { return Value{";
     for (std::size_t k = 2; k < roots_.size(); ++k) body += cat("e.v", k, ", ");
     body += "}; };\n";
     if (!has_slots()) {
       body += cat("for_each_element<Body, ", shape,
                   "[&](const Element& e) { if (e.v0) updater.send(e.v1, value_of(e)); });");
     } else if ((variant & few_bins) != 0) {
-      body += cat("permute_private<Body, Combine, ", shape, "updater, value_of, int(share));");
+      source.function("Single", "Element", roots_, {{"index", {permute_->index}}});
+      body += cat("permute_private<Body, Single, Combine, Updates::", updater_->kind_of_updates(), ", ", shape, "updater, value_of, int(share), partials);");
+      if (updater_->is_whole()) {
+        source.entry("merge", threads_, 1, "i64 slots, u32* locks, i64 bins, i64 parts, Partial<Value>* partials",
+                     cat(updater, "merge_partials<Combine, ", threads_, ">(a, faults, updater, bins, int(parts), partials);"));
+      }
     } else {
       body +=
           cat("permute_cached<Body, Combine, ", shape, "updater, value_of, int(share), ", updater_->slot_bytes(), ");");
     }
-    source.entry("permute", threads_, items_ > 1 ? 2 : 1, "i64 slots, i64 share, u32* locks", body);
+    source.entry("permute", threads_, items_ > 1 ? 2 : 1, "i64 slots, i64 share, u32* locks, Partial<Value>* partials", body);
     return std::move(source).text();
   }
 
@@ -84,12 +94,19 @@ class PermuteGenerator final : public Generator {
       launcher.launch(launcher.function(alignment, "permute"), {tiles, threads_});
       return;
     }
-    const Slots slots = has_slots() ? choose_slots(size, value_at(kernel_->graph, permute_->bins, launch)) : Slots{};
+    const Int bins = value_at(kernel_->graph, permute_->bins, launch);
+    const Slots slots = has_slots() ? choose_slots(size, bins) : Slots{};
     const Function& function = launcher.function(alignment | slots.variant, "permute");
     const auto shared = static_cast<std::size_t>(slots.bytes);
     const Int resident = Int{limits_.multiprocessors} * launcher.resident_blocks(function, threads_, shared);
     const Int blocks = std::max(std::min(tiles, resident), divide_up(size, UpdaterChoice::most_elements_in_block));
-    launcher.launch(function, {blocks, threads_, shared}, slots.count, slots.share, launcher.counters());
+    const bool merges = slots.variant == few_bins && updater_->is_whole() && blocks > (limits_.small_tiles ? 1 : 8);
+    // A Partial's flag takes up as much as the widest alignment, at most.
+    const Int partial_bytes = record_bytes(kernel_->graph, permute_->values) + 16;
+    void* partials = merges ? launcher.scratch((slots.count - warp_size) / slots.share * blocks * partial_bytes) : nullptr;
+    launcher.launch(function, {blocks, threads_, shared}, slots.count, slots.share, launcher.counters(), partials);
+    if (!merges) return;
+    launcher.launch(launcher.function(alignment | few_bins, "merge"), {divide_up(bins, threads_ / warp_size), threads_}, 0, launcher.counters(), bins, blocks, partials);
   }
 
  private:
@@ -115,7 +132,7 @@ class PermuteGenerator final : public Generator {
     if (bins <= worthwhile &&
         (round_up(bins, warp_size) + warp_size) * bytes <= static_cast<Int>(limits_.shared_per_block)) {
       const Int room = std::min(worthwhile, modest_shared() / bytes - warp_size);
-      const int copies = power_of_two_below(room / std::max<Int>(bins, 1), warp_size);
+      const int copies = power_of_two_below(room / std::max<Int>(bins, 1), updater_->most_copies());
       const Int count = round_up(bins * copies, warp_size) + warp_size;
       return {few_bins, count, count * bytes, copies};
     }

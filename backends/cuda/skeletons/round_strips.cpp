@@ -48,7 +48,7 @@ RoundStrips::RoundStrips(const RoundState& state, const Limits& limits)
 std::optional<RoundStrips> RoundStrips::find(const RoundState& state, const Limits& limits, Int most_rounds) {
   const ir::Graph& graph = state.kernel->graph;
   const ir::StencilKernel& stencil = *state.stencil;
-  if (stencil.extents.size() != 2) return std::nullopt;
+  if (stencil.extents.size() > 2) return std::nullopt;
   RoundStrips strips(state, limits);
   const ir::Ids reads = state.reads(stencil.interior);
   strips.taps_ = find_taps(graph, stencil, reads);
@@ -76,6 +76,16 @@ Int RoundStrips::halo() const { return round_up(rounds_ * reach_x_, width_); }
 Int RoundStrips::useful_columns() const { return Int{warp_size} * width_ - 2 * halo(); }
 
 bool RoundStrips::claim(std::span<const Int> extents, std::span<const Int> core, Box& cores) const {
+  if (extents.size() == 1) {
+    // The last row runs over into cells that tiles then compute again, and batches overshoot it.
+    const Int margin = halo() + round_up(std::max(state_.stencil->before[0], state_.stencil->after[0]), width_);
+    const Int begin = divide_up(margin, core[0]);
+    const Int end = (extents[0] - margin - 7 * useful_columns()) / core[0];
+    if (end <= begin || core[0] % width_ != 0) return false;
+    cores.begin[0] = begin;
+    cores.end[0] = end;
+    return true;
+  }
   // The first rounds' rows run ahead of the last's and behind what is loaded, and a batch overshoots.
   const Int lag = rounds_ * reach_y_;
   const Int batch = std::max(3, 2 * reach_y_ + 1);
@@ -97,7 +107,7 @@ bool RoundStrips::claim(std::span<const Int> extents, std::span<const Int> core,
 }
 
 bool RoundStrips::is_aligned(const runtime::Launch& launch, Int row_length) const {
-  return row_length % width_ == 0 && outputs_aligned(*state_.kernel, launch, width_) &&
+  return (state_.stencil->extents.size() == 1 || row_length % width_ == 0) && outputs_aligned(*state_.kernel, launch, width_) &&
          std::ranges::all_of(state_.fed,
                              [&](std::size_t input) { return input_aligned(*state_.kernel, launch, input, width_); }) &&
          others_.are_aligned(launch, width_);
@@ -134,10 +144,16 @@ std::string RoundStrips::source(bool aligned) const {
 void RoundStrips::launch(Launcher& launcher, Variant variant, Int row_length, std::span<const Int> core,
                          const Box& cores) const {
   const Function& function = launcher.function(variant, "stencil_strips");
-  const Int top = cores.begin[0] * core[0];
-  const Int bottom = cores.end[0] * core[0];
-  const Int left = cores.begin[1] * core[1];
-  const Int right = cores.end[1] * core[1];
+  const Int left = cores.begin.back() * core.back();
+  Int right = cores.end.back() * core.back();
+  Int top = cores.begin[0] * core[0];
+  Int bottom = cores.end[0] * core[0];
+  if (core.size() == 1) {
+    row_length = useful_columns();
+    top = 0;
+    bottom = divide_up(right - left, row_length);
+    right = left + row_length;
+  }
   const Int across = divide_up(right - left, useful_columns());
 
   // Each strip pays for rows above and below it, so they are as tall as fills the device a whole number of times.

@@ -7,7 +7,6 @@
 namespace accel::cuda {
 
 using ir::Id;
-using ir::Op;
 
 namespace {
 
@@ -18,27 +17,10 @@ constexpr std::string_view round_tiles_text =
 /// A thread keeps the place of each tap of each of its cells in a register.
 constexpr Int most_places = 36;
 constexpr Int widest_cell = 32;
-constexpr Int farthest_reach = 64, most_tile_rounds = 64;
+constexpr Int most_tile_rounds = 64;
 /// Each axis takes five of a launch's words.
 constexpr std::size_t highest_tile_rank = 5;
 constexpr Int cycles_to_load_tile = 3000;
-
-/// How far from `index`, around an axis of `extent`, the coordinate can be. No rule moves a read further than its
-/// offset.
-std::optional<Int> distance_around(const ir::Graph& graph, Id coordinate, Id index, Id extent) {
-  Int distance = 0;
-  while (coordinate != index) {
-    const ir::Node& node = graph[coordinate];
-    const std::optional<Int> offset = node.op == Op::add ? graph.integer(node.operands[1]) : std::nullopt;
-    if (offset && *offset >= -farthest_reach && *offset <= farthest_reach) {
-      distance += std::abs(*offset);
-    } else if (node.op < Op::clamp_index || node.op > Op::wrap_index || node.operands[1] != extent) {
-      return std::nullopt;
-    }
-    coordinate = node.operands[0];
-  }
-  return distance;
-}
 
 std::string axis_table(std::string_view name, std::span<const Int> values) {
   std::string text = cat("static ACCEL_DEVICE constexpr int ", name, "(int axis) { return ");

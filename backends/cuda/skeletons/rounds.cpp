@@ -53,8 +53,8 @@ void Rounds::launch(Launcher& launcher, const runtime::Launch& launch, std::span
   const std::vector<Int> core = tiles.core(extents, launch.rounds);
   Box cores = RoundTiles::cut(extents, core);
   if (strips_ && launch.rounds == strips_->rounds() && strips_->claim(extents, core, cores)) {
-    const Variant variant = strips_->is_aligned(launch, extents[1]) ? aligned_strips : unaligned_strips;
-    strips_->launch(launcher, first_ + variant, extents[1], core, cores);
+    const Variant variant = strips_->is_aligned(launch, extents.back()) ? aligned_strips : unaligned_strips;
+    strips_->launch(launcher, first_ + variant, extents.back(), core, cores);
   }
   tiles.launch(launcher, first_ + tiled, extents, core, cores, launch.rounds);
 }

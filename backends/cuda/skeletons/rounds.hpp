@@ -1,4 +1,4 @@
-// Takes several rounds of a loop of one stencil in one pass: by tiles on a small grid, and on a large matrix by strips
+// Takes several rounds of a loop of one stencil in one pass: by tiles on a small grid, and on a large vector or matrix by strips
 // within a frame of tiles.
 #pragma once
 

@@ -1,4 +1,5 @@
 // RowKernel: holds each row in the registers of a team if it fits, and otherwise streams it once for each stage.
+// Short rows that are no whole number of vectors are packed, several to a warp.
 #include "cuda/skeletons/skeletons.hpp"
 #include "cuda/skeletons/source.hpp"
 #include "cuda/skeletons/tiling.hpp"
@@ -10,9 +11,14 @@ namespace {
 constexpr std::string_view row_text =
 #include "embedded/cuda_row.inc"
     ;
+constexpr std::string_view packed_rows_text =
+#include "embedded/cuda_packed_rows.inc"
+    ;
 
 /// Rows that are no whole number of vectors are taken singly: neighbouring threads have neighbouring elements.
-enum class RowLayout : std::uint8_t { streamed, held, held_shallow, streamed_singly, held_singly };
+enum class RowLayout : std::uint8_t { streamed, held, held_shallow, streamed_singly, held_singly, packed };
+
+bool is_streamed(RowLayout layout) { return layout == RowLayout::streamed || layout == RowLayout::streamed_singly; }
 
 /// A copy in which all stages use the first one's position, so that what they have in common is read once.
 ir::Kernel with_one_position(ir::Kernel kernel) {
@@ -42,31 +48,31 @@ class RowGenerator final : public Generator {
       : kernel_(with_one_position(kernel)),
         row_(&std::get<ir::RowKernel>(kernel_.skeleton)),
         roots_(positional_roots(*row_)),
-        tiling_(choose(limits)),
+                tiling_(choose(limits)),
         lanes_(kernel_.graph, roots_, {position(), row_->row}, tiling_.width),
         single_lanes_(kernel_.graph, roots_, {position(), row_->row}, 1, false) {
     Int total_bytes = 0;
-    for (const ir::Reduction& stage : row_->stages) total_bytes += register_bytes(kernel_.graph, stage.elements);
+    for (const ir::Reduction& stage : row_->stages) {
+      total_bytes += register_bytes(kernel_.graph, stage.elements);
+      widest_total_ = std::max(widest_total_, record_bytes(kernel_.graph, stage.elements));
+    }
     threads_ = block_threads(total_bytes, limits);
     // The largest block leaves a thread only 64 registers.
     const bool is_light = total_bytes <= 64 && bytes_read(kernel_.graph, roots_, position()) <= 64;
     most_threads_ = limits.small_tiles ? 2 * threads_ : is_light ? 1024 : threads_;
+    can_pack_ = total_bytes <= 16 && tiling_.elements() >= packed_depth;
   }
 
   [[nodiscard]] Variant general_variant() const override { return variant_of(RowLayout::streamed, false); }
 
   [[nodiscard]] std::string source(Variant variant) const override {
     const auto layout = layout_of<RowLayout>(variant);
-    const bool singly = layout == RowLayout::streamed_singly || layout == RowLayout::held_singly;
-    const bool streamed = layout == RowLayout::streamed_singly || layout == RowLayout::streamed;
+    const bool singly = layout >= RowLayout::streamed_singly;
     const Lanes& lanes = singly ? single_lanes_ : lanes_[is_aligned(variant)];
-    Source source(kernel_, row_text);
-    source.reads("Reads", lanes);
+    Source source(kernel_, layout == RowLayout::packed ? packed_rows_text : row_text);
+    source.reads("Reads", lanes, is_streamed(layout) ? Reuse::likely : Reuse::unlikely);
 
-    std::string body = streamed
-                           ? cat("const StreamedRow<Reads, ", most_threads_, ", ", depth_of(layout), "> row(length);\n")
-                           : cat("const HeldRow<Reads, ", most_threads_, ", ", depth_of(layout), ", ", commutes(),
-                                 "> row(a, rows, length, int(bits));\n");
+    std::string body = declare_row(layout, is_aligned(variant));
     std::vector<Argument> totals;
     std::string passed = "(a, faults";
     for (const ir::Reduction& stage : row_->stages) {
@@ -75,7 +81,7 @@ class RowGenerator final : public Generator {
       source.record(value, stage.elements);
       source.combiner(cat("Combine", k), value, stage.combiner);
       source.lane_function(cat("Elements", k), value, stage.elements, lanes, "Reads", totals);
-      body += cat("const ", value, " total", k, " = row.reduce<Elements", k, ", Combine", k, ">", passed, ");\n");
+      body += cat("const auto total", k, " = row.reduce<Elements", k, ", Combine", k, ">", passed, ");\n");
       totals.push_back({cat("total", k), stage.totals, value});
       passed += cat(", total", k);
     }
@@ -89,16 +95,15 @@ class RowGenerator final : public Generator {
     }
     source.outputs("Outputs", "Result", row_->values.size(), singly || is_aligned(variant), Reuse::unlikely);
     body += cat("row.", stores_each() ? "store_each" : "store_one", "<Results, Outputs>", passed, ");");
-    source.entry("row", most_threads_, 1, "i64 rows, i64 length, i64 bits", body);
+    source.entry("row", layout == RowLayout::packed ? threads_ : most_threads_, layout == RowLayout::packed ? 5 : 1, "i64 rows, i64 length, i64 bits", body);
     return std::move(source).text();
   }
 
   void launch(Launcher& launcher, const runtime::Launch& launch) const override {
     const Int rows = value_at(kernel_.graph, row_->rows, launch);
     const Int length = value_at(kernel_.graph, row_->length, launch);
-    const bool stores_align =
-        (length % tiling_.width == 0 || rows == 1) && outputs_aligned(kernel_, launch, tiling_.width);
-    const bool aligned = lanes_.admits(launch) && (!stores_each() || stores_align);
+    const bool aligned = length % tiling_.width == 0 && lanes_.admits(launch) &&
+                         (!stores_each() || outputs_aligned(kernel_, launch, tiling_.width));
 
     // Every variant of a layout groups floats alike, and the extents alone choose the layout.
     constexpr int most_singles = 16;
@@ -111,6 +116,11 @@ class RowGenerator final : public Generator {
                       length, 0);
       return;
     }
+    if (can_pack_ && length < warp_size && length % tiling_.width != 0) {
+      const Int block_rows = threads_ / warp_size * (packed_depth * warp_size / length);
+      launcher.launch(function(RowLayout::packed), {divide_up(rows, block_rows), threads_}, rows, length, 0);
+      return;
+    }
     const bool shallow = tiling_.depth > 1 && divide_up(length, tiling_.width) < Int{2} * tiling_.depth;
     const RowLayout layout = shallow ? RowLayout::held_shallow : singly ? RowLayout::held_singly : RowLayout::held;
     const Int members = divide_up(length, shallow ? tiling_.width : tiling_.elements());
@@ -121,6 +131,18 @@ class RowGenerator final : public Generator {
   }
 
  private:
+  static constexpr int packed_depth = 8;
+
+  [[nodiscard]] std::string declare_row(RowLayout layout, bool aligned) const {
+    if (layout == RowLayout::packed) {
+      return cat("const PackedRows<Reads, ", threads_, ", ", packed_depth, ", ", round_up(widest_total_, 4), "> row(a, rows, u32(length));\n");
+    }
+    const std::string shape = cat("<Reads, ", most_threads_, ", ", depth_of(layout));
+    return is_streamed(layout)
+               ? cat("const StreamedRow", shape, "> row(length);\n")
+               : cat("const HeldRow", shape, ", ", commutes(), ", ", aligned ? tiling_.width : 1, "> row(a, rows, length, int(bits));\n");
+  }
+
   [[nodiscard]] ir::Id position() const { return row_->stages.front().position; }
   [[nodiscard]] bool stores_each() const { return row_->position != ir::no_id; }
   [[nodiscard]] bool commutes() const {
@@ -147,6 +169,8 @@ class RowGenerator final : public Generator {
   LaneChoice lanes_;
   Lanes single_lanes_;
   int threads_ = 0, most_threads_ = 0;
+  Int widest_total_ = 0;
+  bool can_pack_ = false;
 };
 
 }  // namespace

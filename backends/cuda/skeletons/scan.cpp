@@ -79,9 +79,10 @@ class ScanGenerator final : public Generator {
 
   [[nodiscard]] ir::Ids all_code() const { return joined(elements_, scan_->combiner.results, scan_->values); }
 
-  /// The registers of one element of a tile: its value, and what its result reads.
+  /// The registers of one element of a tile: at first most of what it reads; then its value, and what its result reads.
   [[nodiscard]] Int held_bytes() const {
-    return held_value_bytes(graph(), scan_->elements) + bytes_read(graph(), scan_->values, scan_->index);
+    return std::max(bytes_read(graph(), elements_, scan_->index) * 5 / 6,
+                    held_value_bytes(graph(), scan_->elements) + bytes_read(graph(), scan_->values, scan_->index));
   }
 
   [[nodiscard]] Tiling tile_tiling() const {

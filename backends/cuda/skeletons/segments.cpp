@@ -18,6 +18,7 @@ class SegmentGenerator final : public Generator {
         limits_(limits),
         value_bytes_(record_bytes(graph(), reduction().elements)),
         threads_(block_threads(value_bytes_, limits)),
+        gathers_(Lanes(graph(), reduction().elements, {reduction().position}, 1, false).gathers()),
         tiling_(choose()),
         lanes_(graph(), reduction().elements, {reduction().position}, tiling_.width) {}
 
@@ -34,32 +35,47 @@ class SegmentGenerator final : public Generator {
     source.function("Results", "Result", segments_->values,
                     {{"segment", {segments_->segment}}, {"total", reduction().totals, "Value"}});
     source.outputs("Outputs", "Result", segments_->values.size(), false);
-    const Int held = (streamed_bytes() + value_bytes_) * tiling_.elements() / (lanes.gathers() ? 1 : 2) +
-                     4 * register_bytes(graph(), reduction().elements) + 64;
-    source.entry("segments", threads_, resident_goal(held, threads_, limits_),
-                 "i64 count, i64 size, i64 stretch, i64 ahead, u32* counter, Status<Value>* leftovers",
-                 cat("SegmentFold<Elements, Combine, Results, Outputs, ", threads_, ", ", tiling_.depth,
+    source.entry("segments", threads_, resident_blocks(),
+                 "i64 count, i64 size, i64 stretch, i64 ahead, u32* counters, Status<Value>* leftovers, i64 clears",
+                 cat("SegmentFold<Elements, Combine, Results, Outputs, SegmentPath<", codegen::type_name(graph()[segments_->offsets].type), ">, ", threads_, ", ", tiling_.depth,
                      ">::run(a, faults, {a.in", graph()[segments_->offsets].imm,
-                     ", count, size}, stretch, int(ahead), counter, leftovers);"));
+                     ", count, size}, int(stretch), int(ahead), counters, leftovers, clears != 0);"));
     return std::move(source).text();
   }
 
   void launch(Launcher& launcher, const runtime::Launch& launch) const override {
     const Int count = value_at(graph(), segments_->segments, launch);
     const Int size = value_at(graph(), segments_->size, launch);
-    // Scattered reads need L2 for themselves: nothing is prefetched, and few warps search for their stretch.
-    const bool gathers = lanes_[false].gathers();
-    const Int wanted_warps = limits_.multiprocessors * Int{gathers ? 16 : 96};
-    const Int stretch = std::max<Int>(divide_up(size + count, wanted_warps), 2 * warp_size * tiling_.elements());
-    const Int warps = divide_up(size + count, stretch);
+    // Each warp has to search for its stretch, so there is one wave of them.
+    const Int block_warps = threads_ / warp_size;
+    const Int wave = block_warps * resident_blocks() * limits_.multiprocessors;
+    const Int stretch = std::clamp<Int>(divide_up(size + count, wave), 2 * warp_size * tiling_.elements(), longest_stretch);
+    const Int blocks = divide_up(divide_up(size + count, stretch), block_warps);
     const Function& function = launcher.function(variant_of(0, lanes_.admits(launch)), "segments");
-    const int ahead = gathers ? 0 : 1;
-    void* leftovers = warps > 1 ? launcher.zeroed_scratch(warps * status_bytes(value_bytes_)) : nullptr;
-    launcher.launch(function, {divide_up(warps, threads_ / warp_size), threads_}, count, size, stretch, ahead,
-                    launcher.counters(), leftovers);
+
+    // The counters need no clearing beforehand, which would cost as much as a launch.
+    constexpr Int own_counters = 4;
+    const Int leftover_bytes = blocks * block_warps * status_bytes(value_bytes_);
+    const bool in_counters = leftover_bytes / 4 + own_counters <= static_cast<Int>(Launcher::counter_count);
+    std::uint32_t* const counters = launcher.counters();
+    void* leftovers = nullptr;
+    if (!in_counters) {
+      leftovers = launcher.zeroed_scratch(leftover_bytes);
+    } else if (counters != nullptr) {
+      leftovers = counters + own_counters;
+    }
+    // Scattered reads need L2 for themselves, so nothing is prefetched beside them.
+    launcher.launch(function, {blocks, threads_}, count, size, stretch, gathers_ ? 0 : 1, counters, leftovers, in_counters);
   }
 
  private:
+  static constexpr Int longest_stretch = Int{1} << 30;
+
+  [[nodiscard]] int resident_blocks() const {
+    const Int held = (streamed_bytes() + value_bytes_) * tiling_.elements() / 2 + 4 * register_bytes(graph(), reduction().elements) + 64;
+    return resident_goal(held, threads_, limits_);
+  }
+
   [[nodiscard]] const ir::Graph& graph() const { return kernel_->graph; }
   [[nodiscard]] const ir::Reduction& reduction() const { return segments_->reduction; }
 
@@ -70,7 +86,7 @@ class SegmentGenerator final : public Generator {
     const int width = natural_width(graph(), elements, reduction().position);
     const Int held = std::max(streamed_bytes() * 2 / 3, value_bytes_);
     return choose_tiling(graph(), joined(elements, reduction().combiner.results),
-                         {width, std::min(8, most_flags / width), held, 128}, limits_);
+                         {width, std::min(8, most_flags / width), held, gathers_ ? 64 : 128}, limits_);
   }
 
   KernelPtr kernel_;
@@ -78,6 +94,7 @@ class SegmentGenerator final : public Generator {
   Limits limits_;
   Int value_bytes_;
   int threads_;
+  bool gathers_;
   Tiling tiling_;
   LaneChoice lanes_;
 };

@@ -1,4 +1,4 @@
-// Writes and sizes the map over a matrix of device/map.cuh.
+// Writes and sizes the map over a matrix of device/sheets.cuh.
 #pragma once
 
 #include "cuda/generator.hpp"

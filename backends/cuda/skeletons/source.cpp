@@ -2,7 +2,9 @@
 #include "cuda/skeletons/source.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "cuda/generator.hpp"
 #include "ir/site.hpp"
 
 namespace accel::cuda {
@@ -29,10 +31,16 @@ int most_fault_values(const ir::Graph& graph) {
   return most;
 }
 
+std::string define_faults(const ir::Kernel& kernel) {
+  return cat(faults_text, "using Faults = FaultNotes<", most_fault_values(kernel.graph), ", ", kernel.loops_poll, ">;\n");
+}
+
 const char* access_name(bool aligned, Reuse reuse) {
   if (!aligned) return "Access::by_lane";
   return reuse == Reuse::likely ? "Access::aligned" : "Access::streaming";
 }
+
+}  // namespace
 
 codegen::Names first_lane_names(const Lanes& lanes, std::string_view owner) {
   codegen::Names names{{lanes.indices().inner, cat(owner, "first")}};
@@ -40,12 +48,30 @@ codegen::Names first_lane_names(const Lanes& lanes, std::string_view owner) {
   return names;
 }
 
-}  // namespace
+LaneScope lane_scope(const ir::Kernel& kernel, const Lanes& lanes, const LaneSpelling& spelling) {
+  codegen::Names names = first_lane_names(lanes, spelling.owner);
+  codegen::Code first = codegen::emit(kernel, lanes.splits(), names, "first_");
+  names[lanes.indices().inner] = cat("(", spelling.owner, "first + ", spelling.step, ")");
+  for (std::size_t k = 0; k < lanes.splits().size(); ++k) {
+    const Id split = lanes.splits()[k];
+    const Stride stride = lanes.stride(split);
+    names[split] = stride == Stride::uniform
+                       ? first.values[k]
+                       : cat("(", first.values[k], stride == Stride::rising ? " + " : " - ", spelling.step, ")");
+  }
+  for (std::size_t k = 0; k < lanes.reads().size(); ++k) {
+    names[lanes.reads()[k].node] = cat(spelling.reads, k, "[lane]");
+  }
+  return {std::move(first.statements), std::move(names)};
+}
 
 Source::Source(const ir::Kernel& kernel, std::string_view algorithms)
+    : kernel_(&kernel), text_(cat(define_faults(kernel), vectors_text, algorithms, "\n")) {}
+
+Source::Source(const ir::Kernel& kernel)
     : kernel_(&kernel),
-      text_(cat(faults_text, "using Faults = FaultNotes<", most_fault_values(kernel.graph), ", ", kernel.loops_poll,
-                ">;\n", vectors_text, algorithms, "\n")) {}
+      has_faults_(kernel.loops_poll || most_fault_values(kernel.graph) >= 0),
+      text_(has_faults_ ? define_faults(kernel) : bare_source) {}
 
 void Source::record(std::string_view name, std::span<const Id> leaves) {
   text_ += cat("struct ", name, " {");
@@ -84,8 +110,10 @@ void Source::function(std::string_view name, std::string_view result, std::span<
 }
 
 void Source::combiner(std::string_view name, std::string_view value, const ir::Combiner& combiner) {
+  const ir::Graph& graph = kernel_->graph;
+  const bool is_exact = std::ranges::none_of(ir::reachable(graph, combiner.results), [&](Id id) { return is_float(graph[id].type) || is_complex(graph[id].type); });
   text_ += cat("struct ", name, " {\nusing Value = ::", value,
-               ";\nstatic constexpr bool commutes = ", combiner.commutes, ";\n");
+               ";\nstatic constexpr bool commutes = ", combiner.commutes, ", is_exact = ", is_exact, ";\n");
   define_at(value, combiner.results, "", {{"left", combiner.left, "Value"}, {"right", combiner.right, "Value"}}, {},
             "");
 }
@@ -94,26 +122,41 @@ void Source::reads(std::string_view name, const Lanes& lanes, Reuse reuse) {
   const ir::Graph& graph = kernel_->graph;
   ir::Ids starts;
   for (const Lanes::Read& read : lanes.reads()) starts.push_back(graph[read.node].operands[1]);
+  for (const Lanes::Read& read : lanes.guarded_reads()) {
+    const ir::Ids& operands = graph[read.node].operands;
+    starts.insert(starts.end(), {operands[1], graph[operands[0]].operands[0]});
+  }
   const codegen::Code code = codegen::emit(*kernel_, starts, first_lane_names(lanes, ""));
 
+  const auto access_of = [&](const Lanes::Read& read) {
+    const Id outer = lanes.indices().outer;
+    const bool same_for_each_row = outer != ir::no_id && dependents(graph, ir::Ids{read.node}, outer).empty();
+    return access_name(read.aligned, same_for_each_row ? Reuse::likely : reuse);
+  };
   std::string fields;
   std::string loads;
   std::string prefetches;
-  for (std::size_t k = 0; k < starts.size(); ++k) {
+  std::set<std::uint64_t> prefetched;  // A guarded read of one of these inputs is taken to be near the other.
+  for (std::size_t k = 0; k < lanes.reads().size(); ++k) {
     const Lanes::Read& read = lanes.reads()[k];
     const ir::Node& node = graph[read.node];
     const std::string address = cat("a.in", graph[node.operands[0]].imm, " + (", code.values[k], ")");
     fields += cat(" Held<", codegen::type_name(node.type), ", width> r", k, ";");
-    loads += cat("load_lanes<whole, width, ", access_name(read.aligned, reuse), ", ", read.falling ? -1 : 1, ">(",
+    loads += cat("load_lanes<whole, width, ", access_of(read), ", ", read.falling ? -1 : 1, ">(",
                  address, ", last),\n");
+    prefetched.insert(graph[node.operands[0]].imm);
     prefetches += cat("prefetch_l2(", address, ");\n");
   }
-  for (const Id id : lanes.guarded_reads()) {
-    const ir::Node& input = graph[graph[id].operands[0]];
-    const codegen::Code place =
-        codegen::emit(*kernel_, ir::Ids{graph[id].operands[1], input.operands[0]}, first_lane_names(lanes, ""));
-    prefetches += cat("{\n", place.statements, "if (u64(", place.values[0], ") < u64(", place.values[1],
-                      ")) prefetch_l2(a.in", input.imm, " + (", place.values[0], "));\n}\n");
+  for (std::size_t k = 0; k < lanes.guarded_reads().size(); ++k) {
+    const Lanes::Read& read = lanes.guarded_reads()[k];
+    const ir::Node& node = graph[read.node];
+    const std::string& start = code.values[lanes.reads().size() + 2 * k];
+    const std::string& size = code.values[lanes.reads().size() + 2 * k + 1];
+    const std::string input = cat("a.in", graph[node.operands[0]].imm);
+    fields += cat(" Held<", codegen::type_name(node.type), ", width> g", k, ";");
+    loads += cat("load_inside<whole, width, ", access_of(read), ", ", read.falling ? -1 : 1, ">(", input, ", ", size, ", ", start, ", last),\n");
+    if (!prefetched.insert(graph[node.operands[0]].imm).second) continue;
+    prefetches += cat("if (u64(", start, ") < u64(", size, ")) prefetch_l2(", input, " + (", start, "));\n");
   }
   text_ += cat("struct ", name, " {\nstatic constexpr int width = ", lanes.width(), ";\nstruct Packs {", fields,
                " };\ntemplate <bool whole>\n"
@@ -125,21 +168,12 @@ void Source::reads(std::string_view name, const Lanes& lanes, Reuse reuse) {
 
 void Source::lane_function(std::string_view name, std::string_view result, std::span<const Id> roots,
                            const Lanes& lanes, std::string_view reads, const std::vector<Argument>& arguments) {
-  codegen::Names names = first_lane_names(lanes, "vector.");
-  const codegen::Code first = codegen::emit(*kernel_, lanes.splits(), names, "first_");
-  names[lanes.indices().inner] = "(vector.first + vector.step(lane))";
-  for (std::size_t k = 0; k < lanes.splits().size(); ++k) {
-    const Id split = lanes.splits()[k];
-    const Stride stride = lanes.stride(split);
-    names[split] = stride == Stride::uniform
-                       ? first.values[k]
-                       : cat("(", first.values[k], stride == Stride::rising ? " + " : " - ", "vector.step(lane))");
-  }
-  for (std::size_t k = 0; k < lanes.reads().size(); ++k) {
-    names[lanes.reads()[k].node] = cat("vector.packs.r", k, "[lane]");
+  LaneScope scope = lane_scope(*kernel_, lanes, {"vector.", "vector.step(lane)", "vector.packs.r"});
+  for (std::size_t k = 0; k < lanes.guarded_reads().size(); ++k) {
+    scope.names[lanes.guarded_reads()[k].node] = cat("vector.packs.g", k, "[lane]");
   }
   text_ += cat("struct ", name, " {\nusing Reads = ::", reads, ";\n");
-  define_at(result, roots, ", const Vector<Reads>& vector, int lane", arguments, std::move(names), first.statements);
+  define_at(result, roots, ", const Vector<Reads>& vector, int lane", arguments, std::move(scope.names), scope.statements);
 }
 
 void Source::outputs(std::string_view name, std::string_view result, std::size_t count, bool aligned, Reuse reuse) {
@@ -158,7 +192,7 @@ void Source::size(std::string_view name, Id node) {
 void Source::entry(std::string_view name, int threads, int resident_blocks, std::string_view extras,
                    std::string_view body) {
   text_ += cat("ACCEL_KERNEL(", name, ", ", threads, ", ", resident_blocks, extras.empty() ? "" : ", ", extras,
-               ") {\nFaults faults(sink);\n", body, "\n}\n");
+               ") {\nawait_turn();\n", has_faults_ ? "Faults faults(sink);\n" : "", body, "\n}\n");
 }
 
 }  // namespace accel::cuda

@@ -40,13 +40,31 @@ struct Argument {
 /// Whether aligned global memory is worth keeping in the caches.
 enum class Reuse : std::uint8_t { likely, unlikely };
 
+/// Names the indices of a vector's first lane `first` and `outer`, after `owner`.
+codegen::Names first_lane_names(const Lanes& lanes, std::string_view owner);
+
+/// How the code of one lane finds its vector.
+struct LaneSpelling {
+  std::string_view owner;  ///< As for first_lane_names.
+  std::string_view step;   ///< How far the lane's index is from the first's.
+  std::string_view reads;  ///< With a read's number after it, something to subscript by `lane`.
+};
+struct LaneScope {
+  std::string statements;  ///< The same for all lanes.
+  codegen::Names names;
+};
+LaneScope lane_scope(const ir::Kernel& kernel, const Lanes& lanes, const LaneSpelling& spelling);
+
 /// Each function below defines a struct of the given name. Generated functions are static and take
 /// `const Parameters& a` first; those that run the user's code take `Faults& faults` next.
 class Source {
  public:
   /// Starts with device/faults.cuh, the kernel's `Faults`, device/vectors.cuh and then `algorithms`.
   Source(const ir::Kernel& kernel, std::string_view algorithms);
+  /// For a kernel that is written out in full. It has `Faults` and the intrinsics only if it `has_faults`.
+  explicit Source(const ir::Kernel& kernel);
 
+  [[nodiscard]] bool has_faults() const { return has_faults_; }
   void append(std::string_view text) { text_ += text; }
 
   /// Fields v0, v1... with the types of `leaves`.
@@ -57,7 +75,7 @@ class Source {
   void function(std::string_view name, std::string_view result, std::span<const ir::Id> roots,
                 const std::vector<Argument>& arguments);
 
-  /// As `function`, with `at(a, faults, left, right)`; `Value`, which is the record `value`; and `commutes`.
+  /// As `function`, with `at(a, faults, left, right)`; `Value`, which is the record `value`; `commutes`; and `is_exact`, true if it has no floats.
   void combiner(std::string_view name, std::string_view value, const ir::Combiner& combiner);
 
   /// What a Vector<name> of device/vectors.cuh loads: `width`, `Packs`, `load`, and `prefetch(a, outer, first)`,
@@ -87,6 +105,7 @@ class Source {
                  const std::vector<Argument>& arguments, codegen::Names names, std::string_view preamble);
 
   const ir::Kernel* kernel_;
+  bool has_faults_ = true;
   std::string text_;
 };
 

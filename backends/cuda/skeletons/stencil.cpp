@@ -2,6 +2,7 @@
 #include <deque>
 #include <mutex>
 
+#include "cuda/skeletons/layers.hpp"
 #include "cuda/skeletons/rounds.hpp"
 #include "cuda/skeletons/skeletons.hpp"
 #include "cuda/skeletons/unrolling.hpp"
@@ -20,7 +21,8 @@ class StencilGenerator final : public Generator {
         stencil_(&stencil),
         limits_(limits),
         windows_(*kernel_, loadable_taps(kernel_->graph, stencil)),
-        threads_(limits.small_tiles ? 64 : 128) {
+        threads_(limits.small_tiles ? 64 : 128),
+ layers_(*kernel_, stencil) {
     const int natural = natural_width(kernel_->graph, stencil.interior, stencil.indices.back(), kernel_->outputs);
     patches_[aligned] = choose_patch(natural);
     // Without vectors, neighbouring lanes take neighbouring words.
@@ -37,6 +39,7 @@ class StencilGenerator final : public Generator {
       const std::lock_guard lock(finding_rounds_);
       return rounds_.at((variant - first_of_rounds) / Rounds::variants).source(variant);
     }
+    if (variant == layers) return layers_.source(stencil_text, threads_);
     Source source(*kernel_, stencil_text);
     const Argument index{"index", stencil_->indices, "Index"};
     source.record("Index", stencil_->indices);
@@ -77,6 +80,10 @@ class StencilGenerator final : public Generator {
       patches = cover(box, patches_[few_rows]);
     }
     const Int edge_cells = box.count_outside();
+    if (layers_.suit(box, fewest_cells())) {
+      layers_.launch(launcher, layers, box, threads_);
+      return;
+    }
     std::vector words{static_cast<std::uint64_t>(edge_cells), static_cast<std::uint64_t>(patches)};
     box.append_to(words);
     launcher.launch_words(launcher.function(patches == 0 ? edges_only : layout, "stencil"),
@@ -84,8 +91,7 @@ class StencilGenerator final : public Generator {
   }
 
  private:
-  static constexpr Variant unaligned = 0, aligned = 1, short_rows = 2, few_rows = 3, edges_only = 4,
-                           first_of_rounds = 5;
+  static constexpr Variant unaligned = 0, aligned = 1, short_rows = 2, few_rows = 3, edges_only = 4, layers = 5, first_of_rounds = 6;
   static constexpr int lines_ahead = 8;
 
   [[nodiscard]] std::size_t rank() const { return stencil_->extents.size(); }
@@ -109,7 +115,7 @@ class StencilGenerator final : public Generator {
 
   /// The planes, rows and width of a patch: as many cells as the code's size allows, along the axes that share reads.
   [[nodiscard]] Offset choose_patch(int widest) const {
-    const int cells = affordable_copies(kernel_->graph, stencil_->interior, 128, 4096);
+    const int cells = affordable_copies(kernel_->graph, stencil_->interior, 128, 16384);
     const int width = std::min(cells, widest);
     if (rank() == 1) return {1, 1, width};
     const bool deep = windows_.are_deep();
@@ -128,11 +134,14 @@ class StencilGenerator final : public Generator {
     return rank() > 2 && row_length < warp_size / 2 ? short_rows : unaligned;
   }
 
+  /// A smaller grid fills the device only with a thread for each cell.
+  [[nodiscard]] Int fewest_cells() const {
+    return limits_.small_tiles ? 64 : Int{limits_.multiprocessors} * limits_.threads_per_multiprocessor;
+  }
+
   /// Sets an empty box to the interior, if patches suit the grid, and returns how many they are.
   Int cover(Box& box, const Offset& patch) const {
-    // A smaller grid fills the device only with a thread for each cell.
-    const Int fewest = limits_.small_tiles ? 64 : Int{limits_.multiprocessors} * limits_.threads_per_multiprocessor;
-    if (box.count_outside() < fewest) return 0;
+    if (box.count_outside() < fewest_cells()) return 0;
     Box interior = box;
     Int patches = 1;
     for (std::size_t axis = 0; axis < rank(); ++axis) {
@@ -155,6 +164,7 @@ class StencilGenerator final : public Generator {
   Limits limits_;
   Windows windows_;
   int threads_;
+  Layers layers_;
   std::array<Offset, 4> patches_{};
   mutable std::mutex finding_rounds_;
   mutable std::deque<Rounds> rounds_;

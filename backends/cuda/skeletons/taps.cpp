@@ -82,6 +82,22 @@ std::optional<ir::Ids> coordinates_of(const ir::Graph& graph, const ir::StencilK
   return coordinates;
 }
 
+std::optional<Int> distance_around(const ir::Graph& graph, Id coordinate, Id index, Id extent) {
+  constexpr Int farthest_reach = 64;
+  Int distance = 0;
+  while (coordinate != index) {
+    const ir::Node& node = graph[coordinate];
+    const std::optional<Int> offset = node.op == Op::add ? graph.integer(node.operands[1]) : std::nullopt;
+    if (offset && *offset >= -farthest_reach && *offset <= farthest_reach) {
+      distance += std::abs(*offset);
+    } else if (node.op < Op::clamp_index || node.op > Op::wrap_index || node.operands[1] != extent) {
+      return std::nullopt;
+    }
+    coordinate = node.operands[0];
+  }
+  return distance;
+}
+
 std::vector<Tap> find_taps(const ir::Graph& graph, const ir::StencilKernel& stencil, const ir::Ids& reads) {
   std::vector<Tap> taps;
   for (const Id read : reads) {

@@ -21,6 +21,10 @@ struct Tap {
 /// The index on each axis, if `position` is a row-major position in the stencil's grid.
 std::optional<ir::Ids> coordinates_of(const ir::Graph& graph, const ir::StencilKernel& stencil, ir::Id position);
 
+/// How far from `index`, around an axis of `extent`, the coordinate can be. No rule moves a read further than its
+/// offset.
+std::optional<Int> distance_around(const ir::Graph& graph, ir::Id coordinate, ir::Id index, ir::Id extent);
+
 /// The taps among `reads`.
 std::vector<Tap> find_taps(const ir::Graph& graph, const ir::StencilKernel& stencil, const ir::Ids& reads);
 

@@ -7,6 +7,10 @@ namespace accel::cuda {
 
 namespace {
 
+constexpr std::string_view transpose_text =
+#include "embedded/cuda_transpose.inc"
+    ;
+
 constexpr Int most_staged_bytes = 32;
 
 }  // namespace
@@ -38,13 +42,10 @@ void Transposition::choose_staged() {
   across_.emplace(graph, view_->values, LaneIndices{view_->column, view_->row}, width, true);
 }
 
-std::array<int, 2> Transposition::tile_shape(Variant variant) const {
+int Transposition::tile_side(Variant variant) const {
   const Int bytes = record_bytes(view_->kernel.graph, staged_);
-  if (variant == square_of_vectors && bytes <= 2 && down_->width() >= 8) return {128, 128};
-  const int side = bytes <= 8 ? 64 : 32;
-  if (variant <= square_of_vectors) return {side, side};
-  const auto rows = static_cast<int>(variant);
-  return {rows, side * side / rows};
+  if (variant == square_of_vectors && bytes <= 2 && down_->width() >= 8) return 128;
+  return bytes <= (variant == flat ? 4 : 8) ? 64 : 32;
 }
 
 std::optional<Transposition::Tiling> Transposition::tiling(const runtime::Launch& launch) const {
@@ -52,30 +53,31 @@ std::optional<Transposition::Tiling> Transposition::tiling(const runtime::Launch
   if (!shape) return std::nullopt;
   const auto [rows, columns] = *shape;
   // With few columns, the caches already make whole lines of the reads.
-  if (columns < thinnest_ || rows == 1) return std::nullopt;
+  if (columns < 2 * thinnest_ || rows == 1) return std::nullopt;
 
   const int width = down_->width();
-  const int side = tile_shape(square_of_vectors)[0];
+  const int side = tile_side(square_of_vectors);
   const bool vectors = side * side >= threads * width && rows % width == 0 && columns % width == 0 &&
                        down_->admits(launch) && across_->admits(launch) &&
                        outputs_aligned(view_->kernel, launch, width);
-  Variant variant = vectors ? square_of_vectors : square_of_elements;
-  if (rows <= (vectors ? 16 : 32) && rows * columns >= fewest_flat_) {
-    variant = std::max(4, power_of_two_above(rows, 32));
-  } else if (rows < thinnest_) {
-    return std::nullopt;
+  if (rows <= warp_size && !(vectors && rows == warp_size) && rows * columns >= fewest_flat_) {
+    const Int cells = Int{tile_side(flat)} * tile_side(flat);
+    const Int tile_columns = cells / rows / warp_size * warp_size;
+    return Tiling{rows, columns, tile_columns, divide_up(columns, tile_columns), flat};
   }
-  const auto [tile_rows, tile_columns] = tile_shape(variant);
-  return Tiling{rows, columns, divide_up(rows, tile_rows) * divide_up(columns, tile_columns), variant};
+  if (rows < thinnest_) return std::nullopt;
+  const Variant variant = vectors ? square_of_vectors : square_of_elements;
+  const Int tile = tile_side(variant);
+  return Tiling{rows, columns, tile, divide_up(rows, tile) * divide_up(columns, tile), variant};
 }
 
-std::string Transposition::source(std::string_view algorithms, Variant variant) const {
+std::string Transposition::source(Variant variant) const {
   const bool vectors = variant == square_of_vectors;
-  const auto [tile_rows, tile_columns] = tile_shape(variant);
+  const int side = tile_side(variant);
   const Lanes down = vectors ? *down_ : Lanes(view_->kernel.graph, staged_, {view_->row, view_->column}, 1, false);
   const Lanes across =
       vectors ? *across_ : Lanes(view_->kernel.graph, view_->values, {view_->column, view_->row}, 1, false);
-  Source source(view_->kernel, algorithms);
+  Source source(view_->kernel, transpose_text);
   source.record("Staged", staged_);
   source.record("Values", view_->values);
   source.reads("DownReads", down);
@@ -83,9 +85,10 @@ std::string Transposition::source(std::string_view algorithms, Variant variant) 
   source.lane_function("Down", "Staged", staged_, down, "DownReads");
   source.lane_function("Across", "Values", view_->values, across, "AcrossReads", {{"staged", staged_, "Staged"}});
   source.outputs("Outputs", "Values", view_->values.size(), vectors);
-  source.entry("transpose", threads, 4, "i64 rows, i64 columns",
-               cat("map_transposed<Down, Across, Outputs, ", threads, ", ", tile_rows, ", ", tile_columns,
-                   ">(a, faults, rows, columns);"));
+  const std::string common = cat("<Down, Across, Outputs, ", threads, ", ");
+  source.entry("transpose", threads, 4, "i64 rows, i64 columns, i64 tile_columns",
+               variant == flat ? cat("map_transposed_flat", common, side * side, ">(a, faults, u32(rows), columns, u32(tile_columns));")
+                               : cat("map_transposed", common, side, ">(a, faults, rows, columns);"));
   return std::move(source).text();
 }
 

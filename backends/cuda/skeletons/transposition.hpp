@@ -17,7 +17,7 @@ class Transposition {
   static constexpr int threads = 256;
 
   struct Tiling {
-    Int rows = 0, columns = 0, blocks = 0;
+    Int rows = 0, columns = 0, tile_columns = 0, blocks = 0;
     Variant variant = 0;
   };
 
@@ -26,16 +26,15 @@ class Transposition {
 
   /// Nothing if tiles do not suit this launch.
   [[nodiscard]] std::optional<Tiling> tiling(const runtime::Launch& launch) const;
-  /// Its entry is "transpose", and takes the rows and the columns.
-  [[nodiscard]] std::string source(std::string_view algorithms, Variant variant) const;
+  /// Its entry is "transpose", and takes the rows, the columns, and the columns of a tile.
+  [[nodiscard]] std::string source(Variant variant) const;
 
  private:
-  /// Any other variant is the rows of a flat tile.
-  static constexpr Variant square_of_elements = 0, square_of_vectors = 1;
+  static constexpr Variant square_of_elements = 0, square_of_vectors = 1, flat = 2;
 
   void choose_staged();
-  /// The rows and the columns of a tile.
-  [[nodiscard]] std::array<int, 2> tile_shape(Variant variant) const;
+  /// A flat tile has at most as many cells as a square one.
+  [[nodiscard]] int tile_side(Variant variant) const;
 
   const MatrixView* view_ = nullptr;
   ir::Ids staged_;

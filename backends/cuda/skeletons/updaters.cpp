@@ -1,8 +1,10 @@
 // The hardware atomic, the slot type and the identity of each primitive operator.
 #include "cuda/skeletons/updaters.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <limits>
+#include <set>
 
 #include "codegen/expression.hpp"
 #include "cuda/generator.hpp"
@@ -63,6 +65,20 @@ Bits identity_bits(Type type, Op op) {
   }
 }
 
+/// Whether `result` is always one of the two variables.
+bool is_either(const ir::Graph& graph, ir::Id result, ir::Id left, ir::Id right) {
+  const auto chooses = [&](ir::Id id) { return graph[id].op == Op::select || (graph[id].op >= Op::min && graph[id].op <= Op::fmax); };
+  std::set<ir::Id> seen{left, right};
+  for (ir::Ids pending{result}; !pending.empty();) {
+    const ir::Id id = pending.back();
+    pending.pop_back();
+    if (!seen.insert(id).second) continue;
+    if (!chooses(id)) return false;
+    pending.insert(pending.end(), graph[id].operands.end() - 2, graph[id].operands.end());
+  }
+  return true;
+}
+
 }  // namespace
 
 UpdaterChoice::UpdaterChoice(const ir::Graph& graph, const ir::PermuteKernel& permute)
@@ -73,14 +89,30 @@ UpdaterChoice::UpdaterChoice(const ir::Graph& graph, const ir::PermuteKernel& pe
         {graph[permute.values[k]].type, held_type(graph, permute.values[k], primitives[k]), primitives[k]});
     slot_bytes_ += static_cast<Int>(size_of(leaves_.back().held));
   }
-  if (leaves_.empty()) slot_bytes_ = 4 + round_up(record_bytes(graph, permute.values), 4);
+  const ir::Combiner& combiner = *permute.combiner;
+  for (std::size_t k = 0; k < leaf_count_; ++k) {
+    selects_ = selects_ && is_either(graph, combiner.results[k], combiner.left[k], combiner.right[k]);
+  }
+  if (!leaves_.empty()) return;
+  const Int value_bytes = round_up(record_bytes(graph, permute.values), 4);
+  fits_word_ = value_bytes <= 8;
+  slot_bytes_ = value_bytes + (fits_word_ ? 0 : 4);
+}
+
+const char* UpdaterChoice::kind_of_updates() const {
+  if (is_whole()) return selects_ ? "rare" : "retrying";
+  const bool retries = std::ranges::any_of(leaves_, [](const Leaf& leaf) {
+    const std::string_view atomic = hardware_atomic(leaf.type, leaf.op);
+    return size_of(leaf.held) > 4 || atomic == "none" || (atomic == "add" && !is_integer(leaf.held));
+  });
+  return retries && !selects_ ? "retrying" : "direct";
 }
 
 std::string UpdaterChoice::declare(Source& source) const {
   if (leaves_.empty()) {
     source.outputs("Outputs", "Value", leaf_count_, false);
-    return cat("const LockingUpdater<Combine, Outputs, ", swappable_, ", ", Launcher::counter_count,
-               "> updater{a, faults, int(slots), locks};\n");
+    return cat("const ", fits_word_ ? "Swapping" : "Locking", "Updater<Combine, WholeBins<Combine, Outputs, ", swappable_, ", ", Launcher::counter_count,
+               ">> updater{{a, faults, int(slots), locks}};\n");
   }
   source.append("struct Rules {\ntemplate <class F>\nstatic ACCEL_DEVICE void each(const Parameters& a, F f) {\n");
   std::size_t bytes_before = 0;

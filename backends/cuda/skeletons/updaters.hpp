@@ -1,4 +1,4 @@
-// Chooses how a permute's operator is made atomic, and writes that Updater of device/permute.cuh.
+// Chooses how a permute's operator is made atomic, and writes that Updater of device/updaters.cuh.
 #pragma once
 
 #include <string>
@@ -19,6 +19,13 @@ class UpdaterChoice {
   /// The shared memory of one slot: a multiple of 4.
   [[nodiscard]] Int slot_bytes() const { return slot_bytes_; }
 
+  /// Whether the operator takes its leaves together.
+  [[nodiscard]] bool is_whole() const { return leaves_.empty(); }
+  /// Of each bin. Where only updates that change a slot are slow, more copies would make more of those.
+  [[nodiscard]] int most_copies() const { return is_whole() && selects_ ? (fits_word_ ? 1 : 8) : 32; }
+  /// One of the Updates of device/permute.cuh.
+  [[nodiscard]] const char* kind_of_updates() const;
+
   /// Defines what the updater needs beside `Value` and `Combine`. Returns the declaration of `updater`, which uses
   /// `slots` and `locks`.
   std::string declare(Source& source) const;
@@ -33,6 +40,8 @@ class UpdaterChoice {
   std::size_t leaf_count_;
   Int slot_bytes_ = 0;
   bool swappable_;
+  bool fits_word_ = false;
+  bool selects_ = true;  ///< Each leaf of a result is that of an operand, so few updates change a slot that has seen many.
 };
 
 }  // namespace accel::cuda

@@ -3,12 +3,6 @@
 
 #include "gpu.hpp"
 
-#ifdef __CUDACC_RTC__
-#define ACCEL_MATH(name) ::name
-#else
-#define ACCEL_MATH(name) __builtin_##name
-#endif
-
 namespace ops {
 
 #ifdef __CUDACC_RTC__

@@ -12,6 +12,12 @@
 #define ACCEL_SHORT_SEARCH
 #endif
 
+#ifdef __CUDACC_RTC__
+#define ACCEL_MATH(name) ::name
+#else
+#define ACCEL_MATH(name) __builtin_##name
+#endif
+
 using i8 = signed char;
 using i16 = short;
 using i32 = int;

@@ -1,0 +1,27 @@
+// The types and constants that a GPU and the emulator have in common.
+#pragma once
+
+template <class T>
+using Same = T;
+
+struct alignas(16) u128 {
+  u64 low, high;
+};
+
+constexpr int warp_size = 32;
+constexpr u32 all_lanes = 0xffffffffu;
+
+/// In host memory, so that the host reads it with no copy. As FaultReport in fault_slots.hpp.
+struct FaultReport {
+  u64 run;
+  u32 launch, site;
+  i64 values[12];
+};
+
+/// Slots are reused without being cleared: one has failed only while it holds the number of the run that has it.
+struct FaultSink {
+  u64* failed_run;
+  FaultReport* report;
+  u64 run;
+  u64 launch;
+};

@@ -1,0 +1,14 @@
+// The commonest kernel, and the one that a first call waits for: a map with one vector for each thread. It is written
+// out in full, as the layers of device/vectors.cuh would take NVRTC a third longer.
+#pragma once
+
+#include <string>
+
+#include "cuda/skeletons/lanes.hpp"
+
+namespace accel::cuda {
+
+/// Its entry is "map". Many short-lived blocks keep memory busier than a loop in few, so there is no loop.
+std::string vector_map_source(const ir::Kernel& kernel, const ir::MapKernel& map, const Lanes& lanes, bool stores_align, int threads);
+
+}  // namespace accel::cuda
