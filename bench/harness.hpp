@@ -135,6 +135,7 @@ Workloads fold_variant_workloads();
 Workloads index_variant_workloads();
 Workloads stencil_variant_workloads();
 Workloads permute_variant_workloads();
+Workloads composite_variant_workloads();
 Workloads overhead_workloads();
 
 }  // namespace bench

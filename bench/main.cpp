@@ -38,7 +38,7 @@ Workloads choose(const Request& request) {
     take(group(), request.names.empty());
   }
   for (const auto group : {variant_workloads, index_variant_workloads, fold_variant_workloads,
-                           stencil_variant_workloads, permute_variant_workloads}) {
+                           stencil_variant_workloads, permute_variant_workloads, composite_variant_workloads}) {
     take(group(), request.variants);
   }
   take(overhead_workloads(), request.overheads);

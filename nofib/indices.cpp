@@ -77,7 +77,8 @@ TEST_CASE("transpose into or out of any number of rows up to a warp", "[prelude]
     const Int length = 4500 / few;
     const auto values = random_elements<int>(few * length);
     const auto wide = turned(array_of(Shape{length, few}, values));
-    expect_array(wide, Shape{few, length}, tabulate(few * length, [&](Int i) { return values[i % length * few + i / length]; }));
+    expect_array(wide, Shape{few, length},
+                 tabulate(few * length, [&](Int i) { return values[i % length * few + i / length]; }));
     expect_values(turned(wide), values);
   }
 }

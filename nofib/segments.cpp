@@ -65,9 +65,12 @@ TEST_CASE("lengths may be of any integer type, and computed", "[prelude][segment
   expect_values<Int>(scan(iota(6), _1 + _2, segment_offsets(cast<int16_t>(iota(4) * 2))), {0, 1, 2, 5, 4, 9});
 }
 
-TEMPLATE_TEST_CASE("offsets may be narrow, up to the end of their range", "[prelude][segments]", int8_t, uint8_t, uint32_t) {
+TEMPLATE_TEST_CASE("offsets may be narrow, up to the end of their range", "[prelude][segments]", int8_t, uint8_t,
+                   uint32_t) {
   const Int n = std::min<Int>(highest<TestType>, 300);
-  const auto offsets = [](const std::vector<Int>& given) { return vector_of(mapped(given, [](Int x) { return static_cast<TestType>(x); })); };
+  const auto offsets = [](const std::vector<Int>& given) {
+    return vector_of(mapped(given, [](Int x) { return static_cast<TestType>(x); }));
+  };
   const auto last_of = compile([](auto a, auto starts) { return argmax(a, segment_offsets(starts)); });
   const auto rising = run(iota(n));
   expect_values<Int>(last_of(rising, offsets({0, 3, n - 1, n})), {2, n - 5, 0});
@@ -75,7 +78,8 @@ TEMPLATE_TEST_CASE("offsets may be narrow, up to the end of their range", "[prel
   expect_error<ShapeError>([&] { last_of(rising, offsets({0, -2, 3, n})); }, {"offset"});
 }
 
-TEST_CASE("a segmented fold of gathered elements keeps order, also after a run with falling offsets", "[prelude][segments]") {
+TEST_CASE("a segmented fold of gathered elements keeps order, also after a run with falling offsets",
+          "[prelude][segments]") {
   const auto table = random_elements<Affine>(50);
   const auto folded = compile([&](auto keys, auto offsets) {
     return fold(gather(vector_of(table), keys), affine_seed, then, segment_offsets(offsets));
@@ -90,7 +94,8 @@ TEST_CASE("a segmented fold of gathered elements keeps order, also after a run w
     auto shuffled = random_between(std::ssize(offsets), 0, n);
     shuffled[0] = 1;
     expect_error<ShapeError>([&] { folded(vector_of(keys), vector_of(shuffled)); });
-    expect_values(folded(vector_of(keys), vector_of(offsets)), host_fold(mapped(keys, [&](int key) { return table[key]; }), lines, affine_seed, then));
+    expect_values(folded(vector_of(keys), vector_of(offsets)),
+                  host_fold(mapped(keys, [&](int key) { return table[key]; }), lines, affine_seed, then));
   }
 }
 

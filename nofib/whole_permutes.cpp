@@ -17,7 +17,8 @@ std::vector<int> skewed_targets(int bins) {
 
 TEMPLATE_TEST_CASE("scatter finds each bin's least tuple", "[prelude][permute]", uint16_t, int32_t, int64_t) {
   using Pair = std::tuple<uint8_t, TestType>;
-  const auto least = compile([](auto values, auto defaults, auto to) { return scatter(values, defaults, to, min(_1, _2)); });
+  const auto least =
+      compile([](auto values, auto defaults, auto to) { return scatter(values, defaults, to, min(_1, _2)); });
   const auto ranks = random_elements<uint8_t>(many);
   const auto tags = random_elements<TestType>(many, 5);
   auto values = tabulate(many, [&](Int k) { return Pair{ranks[k], tags[k]}; });
@@ -33,16 +34,20 @@ TEMPLATE_TEST_CASE("scatter finds each bin's least tuple", "[prelude][permute]",
   }
 }
 
-TEMPLATE_TEST_CASE("scatter multiplies dual numbers, most of them into one bin", "[prelude][permute]", uint32_t, uint64_t) {
+TEMPLATE_TEST_CASE("scatter multiplies dual numbers, most of them into one bin", "[prelude][permute]", uint32_t,
+                   uint64_t) {
   using Dual = std::tuple<TestType, TestType>;
-  const auto times = [](auto x, auto y) { return std::tuple{get<0>(x) * get<0>(y), get<0>(x) * get<1>(y) + get<1>(x) * get<0>(y)}; };
+  const auto times = [](auto x, auto y) {
+    return std::tuple{get<0>(x) * get<0>(y), get<0>(x) * get<1>(y) + get<1>(x) * get<0>(y)};
+  };
   const auto values = mapped(random_elements<TestType>(many), [](TestType x) { return Dual{x | 1, x >> 3}; });
   const auto products = compile([&](auto a, auto defaults, auto to) { return scatter(a, defaults, to, times); });
   for (const int bins : {2, 100}) {
     CAPTURE(bins);
     const std::vector<Dual> defaults(bins, Dual{5, 7});
     const auto targets = skewed_targets(bins);
-    expect_values(products(vector_of(values), vector_of(defaults), vector_of(targets)), host_scatter(values, defaults, targets, times));
+    expect_values(products(vector_of(values), vector_of(defaults), vector_of(targets)),
+                  host_scatter(values, defaults, targets, times));
   }
 }
 
@@ -51,20 +56,22 @@ TEST_CASE("no element is mistaken for an empty slot", "[prelude][permute]") {
   constexpr uint64_t mark = 0xFFF5'A3C1'FFD6'B29B;
   const auto plus_one = [](auto x, auto y) { return x + y + 1; };
   const auto larger = [](auto x, auto y) { return select(x < y, y, x); };
-  const auto values = tabulate(many, [](Int k) { return std::array{mark, mark - 1, uint64_t{0}, 0 - mark}.at(k % 7 % 4); });
+  const auto values =
+      tabulate(many, [](Int k) { return std::array{mark, mark - 1, uint64_t{0}, 0 - mark}.at(k % 7 % 4); });
   const auto targets = random_between(many, 0, 199);
   const std::vector<uint64_t> defaults(200, 9);
-  expect_values(scatter(vector_of(values), vector_of(defaults), vector_of(targets), plus_one), host_scatter(values, defaults, targets, plus_one));
+  expect_values(scatter(vector_of(values), vector_of(defaults), vector_of(targets), plus_one),
+                host_scatter(values, defaults, targets, plus_one));
   expect_values(scatter(vector_of(values), vector_of(defaults), vector_of(targets), larger), std::vector(200, mark));
 }
 
 TEST_CASE("a bad target among elements that change nothing is still reported", "[prelude][permute][errors]") {
-  const auto least = compile([](auto to) {
-    return scatter(fill(to.size(), std::tuple{5, 5}), fill(8, std::tuple{9, 9}), to, min(_1, _2));
-  });
+  const auto least = compile(
+      [](auto to) { return scatter(fill(to.size(), std::tuple{5, 5}), fill(8, std::tuple{9, 9}), to, min(_1, _2)); });
   for (const Int bad : {Int{0}, many / 2, many - 1}) {
     CAPTURE(bad);
-    expect_error<IndexError>([&] { least(vector_of(tabulate(many, [&](Int k) { return k == bad ? 7654321 : 1; }))); }, {"7654321"});
+    expect_error<IndexError>([&] { least(vector_of(tabulate(many, [&](Int k) { return k == bad ? 7654321 : 1; }))); },
+                             {"7654321"});
   }
 }
 

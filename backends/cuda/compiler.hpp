@@ -24,7 +24,7 @@ class Compiler {
  protected:
   /// Text that outlives the compiler.
   struct Dialect {
-    std::string_view function_marker;  ///< Defines ACCEL_FN.
+    std::string_view function_marker;     ///< Defines ACCEL_FN.
     std::string_view kernel, intrinsics;  ///< The headers of device/ with these names, or their twins.
   };
 

@@ -144,7 +144,7 @@ struct KernelNode {
   X(function_attribute, cuFuncGetAttribute, int*, FunctionAttribute, DriverFunction*)                                 \
   X(function_set_attribute, cuFuncSetAttribute, DriverFunction*, FunctionAttribute, int)                              \
   X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, DriverFunction*, int, std::size_t)                  \
-  X(launch, cuLaunchKernelEx, const LaunchConfiguration*, DriverFunction*, void**, void**) \
+  X(launch, cuLaunchKernelEx, const LaunchConfiguration*, DriverFunction*, void**, void**)                            \
   X(graph_create, cuGraphCreate, DriverGraph**, unsigned)                                                             \
   X(graph_destroy, cuGraphDestroy, DriverGraph*)                                                                      \
   X(graph_add_kernel, cuGraphAddKernelNode_v2, DriverGraphNode**, DriverGraph*, DriverGraphNode* const*, std::size_t, \

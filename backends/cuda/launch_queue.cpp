@@ -75,7 +75,8 @@ void LaunchQueue::clear() noexcept {
 
 void LaunchQueue::send_one_by_one() noexcept {
   for (const Held& held : held_) {
-    if (series_->failure == Status::success) series_->failure = Marshalled(held.call()).launch(driver_, stream_, starts_early_);
+    if (series_->failure == Status::success)
+      series_->failure = Marshalled(held.call()).launch(driver_, stream_, starts_early_);
   }
   held_.clear();
   rounds_ = 0;

@@ -30,7 +30,8 @@ struct Series {
 class LaunchQueue {
  public:
   /// With `starts_early`, a kernel may start before the one before has ended: see await_turn in device/kernel.cuh.
-  LaunchQueue(const Driver& driver, DriverStream* stream, bool starts_early) : driver_(driver), stream_(stream), starts_early_(starts_early) {}
+  LaunchQueue(const Driver& driver, DriverStream* stream, bool starts_early)
+      : driver_(driver), stream_(stream), starts_early_(starts_early) {}
 
   Status launch(const KernelCall& call);
   /// `module` keeps the function loaded.

@@ -142,7 +142,8 @@ class Nvrtc final : public Compiler {
     std::vector<const char*> pointers(list.size());
     std::transform(list.begin(), list.end(), pointers.begin(), [](const std::string& text) { return text.c_str(); });
     if (const int status = library_.compile(program, static_cast<int>(pointers.size()), pointers.data())) {
-      report_failure(unit, library_.error_string(status) + ('\n' + library_.output(program, library_.log_size, library_.log)));
+      report_failure(
+          unit, library_.error_string(status) + ('\n' + library_.output(program, library_.log_size, library_.log)));
     }
     return target_.starts_with("sm_") ? library_.output(program, library_.cubin_size, library_.cubin)
                                       : library_.output(program, library_.ptx_size, library_.ptx);

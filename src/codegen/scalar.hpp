@@ -18,7 +18,8 @@
 
 namespace accel::codegen {
 
-/// Defines i8..u64, f16, bf16, f32, f64, c64, c128 and, if `code` names any, the scalar operations of `ops`. It includes no header. Its functions are marked ACCEL_FN, which the backend defines first.
+/// Defines i8..u64, f16, bf16, f32, f64, c64, c128 and, if `code` names any, the scalar operations of `ops`. It
+/// includes no header. Its functions are marked ACCEL_FN, which the backend defines first.
 std::string prelude(std::string_view code = "ops::");
 
 /// "f32", "bool" and so on.

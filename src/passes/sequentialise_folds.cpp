@@ -94,7 +94,8 @@ Module sequentialise_folds(const Module& module, const Settings& /*settings*/) {
   Rewriter out(module);
   return out.run([&](Id old) {
     Node node = out.translated(old);
-    if (node.op == Op::reduce && (node.imm != 1 || FoldLoop(out, node).is_tiny())) return out.tuple(FoldLoop(out, node).totals());
+    if (node.op == Op::reduce && (node.imm != 1 || FoldLoop(out, node).is_tiny()))
+      return out.tuple(FoldLoop(out, node).totals());
     if (node.op == Op::result && out[node.operands[0]].op == Op::tuple) return out[node.operands[0]].operands[node.imm];
     return out.make(std::move(node));
   });

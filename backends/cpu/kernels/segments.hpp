@@ -112,8 +112,7 @@ class SegmentedFold {
     if (segment == none) return;
     Element total = ends_[number].tail;
     ACCEL_SCALAR
-    for (i64 s = number + 1; s * span < min(offset(segment + 1), size_); ++s)
-      total = k_.combine(total, ends_[s].head);
+    for (i64 s = number + 1; s * span < min(offset(segment + 1), size_); ++s) total = k_.combine(total, ends_[s].head);
     Tile<Element, 1> totals;
     totals.columns().set(0, total);
     k_.values(segment, totals.columns(), 1, k_.outputs().from(segment));

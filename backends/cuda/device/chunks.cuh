@@ -24,7 +24,8 @@ struct Chunk {
     load_vectors(a, row, base, offset, step, count, vectors);
   }
 
-  /// This thread's elements among the chunk's first `count`, which is a multiple of `grain`: 1, the width, or 0 if the chunk is whole.
+  /// This thread's elements among the chunk's first `count`, which is a multiple of `grain`: 1, the width, or 0 if the
+  /// chunk is whole.
   template <class Elements, class Op, int grain, class... Extras>
   ACCEL_DEVICE typename Op::Value fold(const Parameters& a, Faults& faults, int count, const Extras&... extras) const {
     typename Op::Value total{};
@@ -44,7 +45,8 @@ struct Chunk {
 
   /// The same for part of a chunk, with a test for each vector rather than for each element. That pays for long ones.
   template <class Elements, class Op, class... Extras>
-  ACCEL_DEVICE typename Op::Value fold_by_vectors(const Parameters& a, Faults& faults, int count, const Extras&... extras) const {
+  ACCEL_DEVICE typename Op::Value fold_by_vectors(const Parameters& a, Faults& faults, int count,
+                                                  const Extras&... extras) const {
     typename Op::Value total = Elements::at(a, faults, vectors[0], 0, extras...);
     Vector<Reads> partial = vectors[0];
     int partial_count = count - offset < width ? count - offset : 0;

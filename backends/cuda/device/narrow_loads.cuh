@@ -24,8 +24,10 @@ ACCEL_DEVICE WordRun<bytes / 4> load_narrow(const T* from) {
   u32 around[count + 1];
   around[0] = u32(u64(ends) << (32 - 8 * head));
   around[count] = ends >> 8 * head;
-  ACCEL_UNROLL for (int k = 1; k < count; ++k) around[k] = load_word(reinterpret_cast<const u32*>(start + head) + k - 1);
+  ACCEL_UNROLL for (int k = 1; k < count; ++k) around[k] =
+      load_word(reinterpret_cast<const u32*>(start + head) + k - 1);
   WordRun<count> run;
-  ACCEL_UNROLL for (int k = 0; k < count; ++k) run.words[k] = u32((u64(around[k + 1]) << 32 | around[k]) << 8 * head >> 32);
+  ACCEL_UNROLL for (int k = 0; k < count; ++k) run.words[k] =
+      u32((u64(around[k + 1]) << 32 | around[k]) << 8 * head >> 32);
   return run;
 }

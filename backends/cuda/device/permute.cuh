@@ -57,7 +57,8 @@ ACCEL_DEVICE void for_each_active(const Parameters& a, Faults& faults, i64 size,
         active |= u32(!is_idle(Body::at(a, notes, vectors[k / width], k % width))) << k;
       }
     };
-    if (first + (depth - 1) * step + width > size || faults.would_fail(test)) active = all_lanes >> (32 - depth * width);
+    if (first + (depth - 1) * step + width > size || faults.would_fail(test))
+      active = all_lanes >> (32 - depth * width);
     for (; active != 0; active &= active - 1) {
       const int k = first_lane(active);
       const i64 index = first + k / width * step + k % width;
@@ -115,7 +116,8 @@ struct Partial {
 };
 
 template <class Combine, class Value>
-ACCEL_DEVICE void join_partial(const Parameters& a, Faults& faults, Partial<Value>& total, const Partial<Value>& other) {
+ACCEL_DEVICE void join_partial(const Parameters& a, Faults& faults, Partial<Value>& total,
+                               const Partial<Value>& other) {
   if (!other.filled) return;
   if (total.filled) {
     total.value = Combine::at(a, faults, total.value, other.value);
@@ -143,21 +145,27 @@ enum class Updates {
 /// warps; the last warp of them takes the elements that are not sent, which is cheaper than a branch around each
 /// update. Given `partials`, the block leaves its
 /// totals there, for merge_partials.
-template <class Body, class Single, class Combine, Updates updates, int threads, int depth, class Updater, class ValueOf>
+template <class Body, class Single, class Combine, Updates updates, int threads, int depth, class Updater,
+          class ValueOf>
 ACCEL_DEVICE void permute_private(const Parameters& a, Faults& faults, i64 size, const Updater& updater,
                                   ValueOf value_of, int copies, Partial<typename Combine::Value>* partials) {
   for (int slot = thread_index(); slot < updater.slot_count; slot += threads) updater.clear(slot);
   sync_block();
   const int copy = lane_index() & (copies - 1), bin_slots = updater.slot_count - warp_size;
   const auto update = [&](int target, const auto& value) { updater.update(target * copies + copy, target, value); };
-  const auto slot_of = [&](const auto& element) { return element.v0 ? int(element.v1) * copies + copy : bin_slots + lane_index(); };
+  const auto slot_of = [&](const auto& element) {
+    return element.v0 ? int(element.v1) * copies + copy : bin_slots + lane_index();
+  };
   if constexpr (updates == Updates::rare && Combine::harmless) {
-    const auto is_idle = [&](const auto& element) { return updater.absorbs(slot_of(element), value_of(element)) | !element.v0; };
+    const auto is_idle = [&](const auto& element) {
+      return updater.absorbs(slot_of(element), value_of(element)) | !element.v0;
+    };
     for_each_active<Body, Single, threads, depth>(a, faults, size, is_idle, [&](const auto& element) {
       if (element.v0) update(int(element.v1), value_of(element));
     });
   } else if constexpr (updates == Updates::direct) {
-    for_each_element<Body, threads, depth>(a, faults, size, [&](const auto& element) { updater.update(slot_of(element), element.v1, value_of(element)); });
+    for_each_element<Body, threads, depth>(
+        a, faults, size, [&](const auto& element) { updater.update(slot_of(element), element.v1, value_of(element)); });
   } else {
     Favourite<Combine> favourite;
     for_each_element<Body, threads, depth>(a, faults, size, [&](const auto& element) {

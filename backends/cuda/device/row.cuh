@@ -47,7 +47,8 @@ class HeldRow {
     ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
       const int offset = chunk_.offset + u * chunk_.step;
       if (offset >= length_) return;
-      store_positions<Results, Outputs>(a, faults, chunk_.vectors[u], start + u32(offset), grain == 1 ? length_ - offset : grain, totals...);
+      store_positions<Results, Outputs>(a, faults, chunk_.vectors[u], start + u32(offset),
+                                        grain == 1 ? length_ - offset : grain, totals...);
     }
   }
 

@@ -90,7 +90,9 @@ class SegmentWindow {
   }
 
  private:
-  ACCEL_DEVICE int relative(i64 element) const { return int(lesser<i64>(greater<i64>(element - origin_, -1), end_ + 1)); }
+  ACCEL_DEVICE int relative(i64 element) const {
+    return int(lesser<i64>(greater<i64>(element - origin_, -1), end_ + 1));
+  }
 
   ACCEL_DEVICE int end_after(int windows) const {
     const i64 segment = mine() + windows * i64(warp_size);

@@ -35,8 +35,8 @@ class SegmentFold {
     Value through;   ///< The total of the run that reaches its last element.
   };
 
-  static ACCEL_DEVICE void fold_stretch(const Parameters& a, Faults& faults, const Path& path, int stretch, int ahead, i64 number,
-                               Status<Value>* leftovers) {
+  static ACCEL_DEVICE void fold_stretch(const Parameters& a, Faults& faults, const Path& path, int stretch, int ahead,
+                                        i64 number, Status<Value>* leftovers) {
     if (number * stretch >= path.length()) return;
     const i64 steps = lesser((number + lane_index() / (warp_size / 2)) * stretch, path.length());
     const i64 ended = path.ended_within(steps), element = steps - ended;
@@ -64,7 +64,8 @@ class SegmentFold {
       Scanned scanned{};
       if (stop > first) {
         const i64 later = origin + base + ahead * chunk + lane_index() * width * vectors_in_line;
-        const bool prefetches = ahead > 0 && lane_index() * width * vectors_in_line < chunk && later + width <= path.size;
+        const bool prefetches =
+            ahead > 0 && lane_index() * width * vectors_in_line < chunk && later + width <= path.size;
         scanned = scan_chunk(a, faults, window, origin, begin, base, stop - base, prefetches ? later : -1, carry);
         carry = total_at(a, faults, scanned, stop - base - 1);
       }

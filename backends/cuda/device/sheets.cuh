@@ -34,4 +34,3 @@ ACCEL_DEVICE void map_sheets(const Parameters& a, Faults& faults, u32 rows, u32 
     if (is_inside(x)) store_element<Outputs>(a, i64(top + y) * columns + left + x * step, results[y][x]);
   }
 }
-

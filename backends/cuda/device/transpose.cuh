@@ -3,8 +3,8 @@
 
 #include "vectors.cuh"
 
-/// A square tile of the output for each block. `Down` makes the reads that are consecutive down a column; they cross the
-/// tile in shared memory, and `Across` does the rest along the rows. The width divides `rows` and `columns`.
+/// A square tile of the output for each block. `Down` makes the reads that are consecutive down a column; they cross
+/// the tile in shared memory, and `Across` does the rest along the rows. The width divides `rows` and `columns`.
 template <class Down, class Across, class Outputs, int threads, int side>
 ACCEL_DEVICE void map_transposed(const Parameters& a, Faults& faults, i64 rows, i64 columns) {
   using Staged = typename Down::Result;

@@ -1,7 +1,8 @@
 // How a permute's operator is made atomic, in the slots of shared memory and in the bins.
 //
 // An Updater has is_cheap, clear(slot), update(slot, target, value), take(slot, value) and send(target, value).
-// Those of whole values also have absorbs(slot, value), for a harmless operator: true only if an update would change nothing.
+// Those of whole values also have absorbs(slot, value), for a harmless operator: true only if an update would change
+// nothing.
 #pragma once
 
 #include "atomics.cuh"
@@ -124,7 +125,8 @@ struct SwappingUpdater : Bins {
   ACCEL_DEVICE void clear(int slot) const { *word(slot) = vacant; }
   ACCEL_DEVICE bool absorbs(int slot, const Value& value) const {
     const Word seen = load_shared_word(word(slot));
-    return (same_bits<Word>(this->to_words(Combine::at(this->a, this->faults, value_in(seen), value))) == seen) & (seen != vacant);
+    return (same_bits<Word>(this->to_words(Combine::at(this->a, this->faults, value_in(seen), value))) == seen) &
+           (seen != vacant);
   }
   ACCEL_DEVICE void update(int slot, i64 target, const Value& value) const {
     for (Word seen = load_shared_word(word(slot));;) {

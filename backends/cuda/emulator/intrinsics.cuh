@@ -1,5 +1,5 @@
-// The emulator's twin of device/kernel.cuh and device/intrinsics.cuh, which document each name. Threads are fibres that change over only
-// inside calls to the Machine, so plain accesses are atomic.
+// The emulator's twin of device/kernel.cuh and device/intrinsics.cuh, which document each name. Threads are fibres that
+// change over only inside calls to the Machine, so plain accesses are atomic.
 #pragma once
 
 #include "../device/common.cuh"

@@ -51,7 +51,8 @@ std::string Layers::source(std::string_view algorithms, int threads) const {
   std::string extras = "i64 group";
   const std::string box = Box::declare(extras, stencil_->extents.size());
   source.entry("stencil", threads, 4, extras,
-               cat(box, "stencil_layers<Locate, Cell, Index, Outputs, ", depth_, ", ", reach_, ">(a, faults, box, group, block_index() * ", threads, " + thread_index());"));
+               cat(box, "stencil_layers<Locate, Cell, Index, Outputs, ", depth_, ", ", reach_,
+                   ">(a, faults, box, group, block_index() * ", threads, " + thread_index());"));
   return std::move(source).text();
 }
 

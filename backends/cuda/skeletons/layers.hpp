@@ -22,7 +22,7 @@ class Layers {
   const ir::StencilKernel* stencil_;
   int depth_;
   ir::Ids positions_;  ///< Of the reads that stay near their cell,
-  Int reach_ = 0;  ///< and how near on the first axis.
+  Int reach_ = 0;      ///< and how near on the first axis.
 };
 
 }  // namespace accel::cuda

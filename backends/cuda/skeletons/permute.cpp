@@ -73,16 +73,19 @@ class PermuteGenerator final : public Generator {
                   "[&](const Element& e) { if (e.v0) updater.send(e.v1, value_of(e)); });");
     } else if ((variant & few_bins) != 0) {
       source.function("Single", "Element", roots_, {{"index", {permute_->index}}});
-      body += cat("permute_private<Body, Single, Combine, Updates::", updater_->kind_of_updates(), ", ", shape, "updater, value_of, int(share), partials);");
+      body += cat("permute_private<Body, Single, Combine, Updates::", updater_->kind_of_updates(), ", ", shape,
+                  "updater, value_of, int(share), partials);");
       if (updater_->is_whole()) {
-        source.entry("merge", threads_, 1, "i64 slots, u32* locks, i64 bins, i64 parts, Partial<Value>* partials",
-                     cat(updater, "merge_partials<Combine, ", threads_, ">(a, faults, updater, bins, int(parts), partials);"));
+        source.entry(
+            "merge", threads_, 1, "i64 slots, u32* locks, i64 bins, i64 parts, Partial<Value>* partials",
+            cat(updater, "merge_partials<Combine, ", threads_, ">(a, faults, updater, bins, int(parts), partials);"));
       }
     } else {
       body +=
           cat("permute_cached<Body, Combine, ", shape, "updater, value_of, int(share), ", updater_->slot_bytes(), ");");
     }
-    source.entry("permute", threads_, items_ > 1 ? 2 : 1, "i64 slots, i64 share, u32* locks, Partial<Value>* partials", body);
+    source.entry("permute", threads_, items_ > 1 ? 2 : 1, "i64 slots, i64 share, u32* locks, Partial<Value>* partials",
+                 body);
     return std::move(source).text();
   }
 
@@ -103,10 +106,12 @@ class PermuteGenerator final : public Generator {
     const bool merges = slots.variant == few_bins && updater_->is_whole() && blocks > (limits_.small_tiles ? 1 : 8);
     // A Partial's flag takes up as much as the widest alignment, at most.
     const Int partial_bytes = record_bytes(kernel_->graph, permute_->values) + 16;
-    void* partials = merges ? launcher.scratch((slots.count - warp_size) / slots.share * blocks * partial_bytes) : nullptr;
+    void* partials =
+        merges ? launcher.scratch((slots.count - warp_size) / slots.share * blocks * partial_bytes) : nullptr;
     launcher.launch(function, {blocks, threads_, shared}, slots.count, slots.share, launcher.counters(), partials);
     if (!merges) return;
-    launcher.launch(launcher.function(alignment | few_bins, "merge"), {divide_up(bins, threads_ / warp_size), threads_}, 0, launcher.counters(), bins, blocks, partials);
+    launcher.launch(launcher.function(alignment | few_bins, "merge"), {divide_up(bins, threads_ / warp_size), threads_},
+                    0, launcher.counters(), bins, blocks, partials);
   }
 
  private:

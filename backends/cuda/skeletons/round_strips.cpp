@@ -107,7 +107,8 @@ bool RoundStrips::claim(std::span<const Int> extents, std::span<const Int> core,
 }
 
 bool RoundStrips::is_aligned(const runtime::Launch& launch, Int row_length) const {
-  return (state_.stencil->extents.size() == 1 || row_length % width_ == 0) && outputs_aligned(*state_.kernel, launch, width_) &&
+  return (state_.stencil->extents.size() == 1 || row_length % width_ == 0) &&
+         outputs_aligned(*state_.kernel, launch, width_) &&
          std::ranges::all_of(state_.fed,
                              [&](std::size_t input) { return input_aligned(*state_.kernel, launch, input, width_); }) &&
          others_.are_aligned(launch, width_);

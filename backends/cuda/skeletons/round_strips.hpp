@@ -12,8 +12,8 @@ namespace accel::cuda {
 
 class RoundStrips {
  public:
-  /// Nothing unless the grid is a vector or a matrix, dummy values can do no harm, and the stencil is cheap enough for memory to be
-  /// what it waits for.
+  /// Nothing unless the grid is a vector or a matrix, dummy values can do no harm, and the stencil is cheap enough for
+  /// memory to be what it waits for.
   static std::optional<RoundStrips> find(const RoundState& state, const Limits& limits, Int most_rounds);
 
   /// A launch takes exactly this many.

@@ -1,5 +1,5 @@
-// Takes several rounds of a loop of one stencil in one pass: by tiles on a small grid, and on a large vector or matrix by strips
-// within a frame of tiles.
+// Takes several rounds of a loop of one stencil in one pass: by tiles on a small grid, and on a large vector or matrix
+// by strips within a frame of tiles.
 #pragma once
 
 #include "cuda/skeletons/round_strips.hpp"

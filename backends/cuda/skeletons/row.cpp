@@ -48,7 +48,7 @@ class RowGenerator final : public Generator {
       : kernel_(with_one_position(kernel)),
         row_(&std::get<ir::RowKernel>(kernel_.skeleton)),
         roots_(positional_roots(*row_)),
-                tiling_(choose(limits)),
+        tiling_(choose(limits)),
         lanes_(kernel_.graph, roots_, {position(), row_->row}, tiling_.width),
         single_lanes_(kernel_.graph, roots_, {position(), row_->row}, 1, false) {
     Int total_bytes = 0;
@@ -95,7 +95,8 @@ class RowGenerator final : public Generator {
     }
     source.outputs("Outputs", "Result", row_->values.size(), singly || is_aligned(variant), Reuse::unlikely);
     body += cat("row.", stores_each() ? "store_each" : "store_one", "<Results, Outputs>", passed, ");");
-    source.entry("row", layout == RowLayout::packed ? threads_ : most_threads_, layout == RowLayout::packed ? 5 : 1, "i64 rows, i64 length, i64 bits", body);
+    source.entry("row", layout == RowLayout::packed ? threads_ : most_threads_, layout == RowLayout::packed ? 5 : 1,
+                 "i64 rows, i64 length, i64 bits", body);
     return std::move(source).text();
   }
 
@@ -135,12 +136,13 @@ class RowGenerator final : public Generator {
 
   [[nodiscard]] std::string declare_row(RowLayout layout, bool aligned) const {
     if (layout == RowLayout::packed) {
-      return cat("const PackedRows<Reads, ", threads_, ", ", packed_depth, ", ", round_up(widest_total_, 4), "> row(a, rows, u32(length));\n");
+      return cat("const PackedRows<Reads, ", threads_, ", ", packed_depth, ", ", round_up(widest_total_, 4),
+                 "> row(a, rows, u32(length));\n");
     }
     const std::string shape = cat("<Reads, ", most_threads_, ", ", depth_of(layout));
-    return is_streamed(layout)
-               ? cat("const StreamedRow", shape, "> row(length);\n")
-               : cat("const HeldRow", shape, ", ", commutes(), ", ", aligned ? tiling_.width : 1, "> row(a, rows, length, int(bits));\n");
+    return is_streamed(layout) ? cat("const StreamedRow", shape, "> row(length);\n")
+                               : cat("const HeldRow", shape, ", ", commutes(), ", ", aligned ? tiling_.width : 1,
+                                     "> row(a, rows, length, int(bits));\n");
   }
 
   [[nodiscard]] ir::Id position() const { return row_->stages.front().position; }

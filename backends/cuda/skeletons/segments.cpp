@@ -37,7 +37,8 @@ class SegmentGenerator final : public Generator {
     source.outputs("Outputs", "Result", segments_->values.size(), false);
     source.entry("segments", threads_, resident_blocks(),
                  "i64 count, i64 size, i64 stretch, i64 ahead, u32* counters, Status<Value>* leftovers, i64 clears",
-                 cat("SegmentFold<Elements, Combine, Results, Outputs, SegmentPath<", codegen::type_name(graph()[segments_->offsets].type), ">, ", threads_, ", ", tiling_.depth,
+                 cat("SegmentFold<Elements, Combine, Results, Outputs, SegmentPath<",
+                     codegen::type_name(graph()[segments_->offsets].type), ">, ", threads_, ", ", tiling_.depth,
                      ">::run(a, faults, {a.in", graph()[segments_->offsets].imm,
                      ", count, size}, int(stretch), int(ahead), counters, leftovers, clears != 0);"));
     return std::move(source).text();
@@ -49,7 +50,8 @@ class SegmentGenerator final : public Generator {
     // Each warp has to search for its stretch, so there is one wave of them.
     const Int block_warps = threads_ / warp_size;
     const Int wave = block_warps * resident_blocks() * limits_.multiprocessors;
-    const Int stretch = std::clamp<Int>(divide_up(size + count, wave), 2 * warp_size * tiling_.elements(), longest_stretch);
+    const Int stretch =
+        std::clamp<Int>(divide_up(size + count, wave), 2 * warp_size * tiling_.elements(), longest_stretch);
     const Int blocks = divide_up(divide_up(size + count, stretch), block_warps);
     const Function& function = launcher.function(variant_of(0, lanes_.admits(launch)), "segments");
 
@@ -65,14 +67,16 @@ class SegmentGenerator final : public Generator {
       leftovers = counters + own_counters;
     }
     // Scattered reads need L2 for themselves, so nothing is prefetched beside them.
-    launcher.launch(function, {blocks, threads_}, count, size, stretch, gathers_ ? 0 : 1, counters, leftovers, in_counters);
+    launcher.launch(function, {blocks, threads_}, count, size, stretch, gathers_ ? 0 : 1, counters, leftovers,
+                    in_counters);
   }
 
  private:
   static constexpr Int longest_stretch = Int{1} << 30;
 
   [[nodiscard]] int resident_blocks() const {
-    const Int held = (streamed_bytes() + value_bytes_) * tiling_.elements() / 2 + 4 * register_bytes(graph(), reduction().elements) + 64;
+    const Int held = (streamed_bytes() + value_bytes_) * tiling_.elements() / 2 +
+                     4 * register_bytes(graph(), reduction().elements) + 64;
     return resident_goal(held, threads_, limits_);
   }
 

@@ -32,7 +32,8 @@ int most_fault_values(const ir::Graph& graph) {
 }
 
 std::string define_faults(const ir::Kernel& kernel) {
-  return cat(faults_text, "using Faults = FaultNotes<", most_fault_values(kernel.graph), ", ", kernel.loops_poll, ">;\n");
+  return cat(faults_text, "using Faults = FaultNotes<", most_fault_values(kernel.graph), ", ", kernel.loops_poll,
+             ">;\n");
 }
 
 const char* access_name(bool aligned, Reuse reuse) {
@@ -111,7 +112,9 @@ void Source::function(std::string_view name, std::string_view result, std::span<
 
 void Source::combiner(std::string_view name, std::string_view value, const ir::Combiner& combiner) {
   const ir::Graph& graph = kernel_->graph;
-  const bool is_exact = std::ranges::none_of(ir::reachable(graph, combiner.results), [&](Id id) { return is_float(graph[id].type) || is_complex(graph[id].type); });
+  const bool is_exact = std::ranges::none_of(ir::reachable(graph, combiner.results), [&](Id id) {
+    return is_float(graph[id].type) || is_complex(graph[id].type);
+  });
   text_ += cat("struct ", name, " {\nusing Value = ::", value,
                ";\nstatic constexpr bool commutes = ", combiner.commutes, ", is_exact = ", is_exact, ";\n");
   define_at(value, combiner.results, "", {{"left", combiner.left, "Value"}, {"right", combiner.right, "Value"}}, {},
@@ -142,8 +145,8 @@ void Source::reads(std::string_view name, const Lanes& lanes, Reuse reuse) {
     const ir::Node& node = graph[read.node];
     const std::string address = cat("a.in", graph[node.operands[0]].imm, " + (", code.values[k], ")");
     fields += cat(" Held<", codegen::type_name(node.type), ", width> r", k, ";");
-    loads += cat("load_lanes<whole, width, ", access_of(read), ", ", read.falling ? -1 : 1, ">(",
-                 address, ", last),\n");
+    loads +=
+        cat("load_lanes<whole, width, ", access_of(read), ", ", read.falling ? -1 : 1, ">(", address, ", last),\n");
     prefetched.insert(graph[node.operands[0]].imm);
     prefetches += cat("prefetch_l2(", address, ");\n");
   }
@@ -154,7 +157,8 @@ void Source::reads(std::string_view name, const Lanes& lanes, Reuse reuse) {
     const std::string& size = code.values[lanes.reads().size() + 2 * k + 1];
     const std::string input = cat("a.in", graph[node.operands[0]].imm);
     fields += cat(" Held<", codegen::type_name(node.type), ", width> g", k, ";");
-    loads += cat("load_inside<whole, width, ", access_of(read), ", ", read.falling ? -1 : 1, ">(", input, ", ", size, ", ", start, ", last),\n");
+    loads += cat("load_inside<whole, width, ", access_of(read), ", ", read.falling ? -1 : 1, ">(", input, ", ", size,
+                 ", ", start, ", last),\n");
     if (!prefetched.insert(graph[node.operands[0]].imm).second) continue;
     prefetches += cat("if (u64(", start, ") < u64(", size, ")) prefetch_l2(", input, " + (", start, "));\n");
   }
@@ -173,7 +177,8 @@ void Source::lane_function(std::string_view name, std::string_view result, std::
     scope.names[lanes.guarded_reads()[k].node] = cat("vector.packs.g", k, "[lane]");
   }
   text_ += cat("struct ", name, " {\nusing Reads = ::", reads, ";\n");
-  define_at(result, roots, ", const Vector<Reads>& vector, int lane", arguments, std::move(scope.names), scope.statements);
+  define_at(result, roots, ", const Vector<Reads>& vector, int lane", arguments, std::move(scope.names),
+            scope.statements);
 }
 
 void Source::outputs(std::string_view name, std::string_view result, std::size_t count, bool aligned, Reuse reuse) {

@@ -75,7 +75,8 @@ class Source {
   void function(std::string_view name, std::string_view result, std::span<const ir::Id> roots,
                 const std::vector<Argument>& arguments);
 
-  /// As `function`, with `at(a, faults, left, right)`; `Value`, which is the record `value`; `commutes`; and `is_exact`, true if it has no floats.
+  /// As `function`, with `at(a, faults, left, right)`; `Value`, which is the record `value`; `commutes`; and
+  /// `is_exact`, true if it has no floats.
   void combiner(std::string_view name, std::string_view value, const ir::Combiner& combiner);
 
   /// What a Vector<name> of device/vectors.cuh loads: `width`, `Packs`, `load`, and `prefetch(a, outer, first)`,

@@ -22,7 +22,7 @@ class StencilGenerator final : public Generator {
         limits_(limits),
         windows_(*kernel_, loadable_taps(kernel_->graph, stencil)),
         threads_(limits.small_tiles ? 64 : 128),
- layers_(*kernel_, stencil) {
+        layers_(*kernel_, stencil) {
     const int natural = natural_width(kernel_->graph, stencil.interior, stencil.indices.back(), kernel_->outputs);
     patches_[aligned] = choose_patch(natural);
     // Without vectors, neighbouring lanes take neighbouring words.
@@ -91,7 +91,8 @@ class StencilGenerator final : public Generator {
   }
 
  private:
-  static constexpr Variant unaligned = 0, aligned = 1, short_rows = 2, few_rows = 3, edges_only = 4, layers = 5, first_of_rounds = 6;
+  static constexpr Variant unaligned = 0, aligned = 1, short_rows = 2, few_rows = 3, edges_only = 4, layers = 5,
+                           first_of_rounds = 6;
   static constexpr int lines_ahead = 8;
 
   [[nodiscard]] std::size_t rank() const { return stencil_->extents.size(); }

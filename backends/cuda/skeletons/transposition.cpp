@@ -87,7 +87,8 @@ std::string Transposition::source(Variant variant) const {
   source.outputs("Outputs", "Values", view_->values.size(), vectors);
   const std::string common = cat("<Down, Across, Outputs, ", threads, ", ");
   source.entry("transpose", threads, 4, "i64 rows, i64 columns, i64 tile_columns",
-               variant == flat ? cat("map_transposed_flat", common, side * side, ">(a, faults, u32(rows), columns, u32(tile_columns));")
+               variant == flat ? cat("map_transposed_flat", common, side * side,
+                                     ">(a, faults, u32(rows), columns, u32(tile_columns));")
                                : cat("map_transposed", common, side, ">(a, faults, rows, columns);"));
   return std::move(source).text();
 }

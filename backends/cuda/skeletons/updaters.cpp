@@ -67,7 +67,9 @@ Bits identity_bits(Type type, Op op) {
 
 /// Whether `result` is always one of the two variables.
 bool is_either(const ir::Graph& graph, ir::Id result, ir::Id left, ir::Id right) {
-  const auto chooses = [&](ir::Id id) { return graph[id].op == Op::select || (graph[id].op >= Op::min && graph[id].op <= Op::fmax); };
+  const auto chooses = [&](ir::Id id) {
+    return graph[id].op == Op::select || (graph[id].op >= Op::min && graph[id].op <= Op::fmax);
+  };
   std::set<ir::Id> seen{left, right};
   for (ir::Ids pending{result}; !pending.empty();) {
     const ir::Id id = pending.back();
@@ -111,8 +113,8 @@ const char* UpdaterChoice::kind_of_updates() const {
 std::string UpdaterChoice::declare(Source& source) const {
   if (leaves_.empty()) {
     source.outputs("Outputs", "Value", leaf_count_, false);
-    return cat("const ", fits_word_ ? "Swapping" : "Locking", "Updater<Combine, WholeBins<Combine, Outputs, ", swappable_, ", ", Launcher::counter_count,
-               ">> updater{{a, faults, int(slots), locks}};\n");
+    return cat("const ", fits_word_ ? "Swapping" : "Locking", "Updater<Combine, WholeBins<Combine, Outputs, ",
+               swappable_, ", ", Launcher::counter_count, ">> updater{{a, faults, int(slots), locks}};\n");
   }
   source.append("struct Rules {\ntemplate <class F>\nstatic ACCEL_DEVICE void each(const Parameters& a, F f) {\n");
   std::size_t bytes_before = 0;

@@ -41,7 +41,8 @@ class UpdaterChoice {
   Int slot_bytes_ = 0;
   bool swappable_;
   bool fits_word_ = false;
-  bool selects_ = true;  ///< Each leaf of a result is that of an operand, so few updates change a slot that has seen many.
+  bool selects_ =
+      true;  ///< Each leaf of a result is that of an operand, so few updates change a slot that has seen many.
 };
 
 }  // namespace accel::cuda

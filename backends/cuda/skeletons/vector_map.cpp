@@ -22,7 +22,8 @@ bool needs_narrow_load(const ir::Graph& graph, const Lanes& lanes, const Lanes::
 }
 
 /// Declares the array `name`, and fills it with what a read finds from the address `from`.
-std::string load_read(const ir::Graph& graph, const Lanes& lanes, const Lanes::Read& read, const std::string& name, const std::string& from) {
+std::string load_read(const ir::Graph& graph, const Lanes& lanes, const Lanes::Read& read, const std::string& name,
+                      const std::string& from) {
   const ir::Type type = graph[read.node].type;
   const std::string declaration = cat(codegen::type_name(type), " ", name, "[width];\n");
   if (!read.aligned && !needs_narrow_load(graph, lanes, read)) {
@@ -30,10 +31,13 @@ std::string load_read(const ir::Graph& graph, const Lanes& lanes, const Lanes::R
   }
   const std::string lowest = cat(from, read.falling ? " - (width - 1)" : "");
   const std::size_t bytes = size_of(type) * lanes.width();
-  const std::string word = read.aligned ? cat("load_word(reinterpret_cast<const ", word_type(bytes), "*>(", lowest, "))")
-                                        : cat("load_narrow<", bytes, ">(", lowest, ")");
-  const std::string unpacking = read.falling ? cat(codegen::type_name(type), " rising[width];\ncopy_bytes(rising, &word, sizeof word);\n", for_each_lane(name + "[lane] = rising[width - 1 - lane];\n"))
-                                             : cat("copy_bytes(", name, ", &word, sizeof word);\n");
+  const std::string word = read.aligned
+                               ? cat("load_word(reinterpret_cast<const ", word_type(bytes), "*>(", lowest, "))")
+                               : cat("load_narrow<", bytes, ">(", lowest, ")");
+  const std::string unpacking =
+      read.falling ? cat(codegen::type_name(type), " rising[width];\ncopy_bytes(rising, &word, sizeof word);\n",
+                         for_each_lane(name + "[lane] = rising[width - 1 - lane];\n"))
+                   : cat("copy_bytes(", name, ", &word, sizeof word);\n");
   return cat(declaration, "{\nconst auto word = ", word, ";\n", unpacking, "}\n");
 }
 
@@ -57,45 +61,56 @@ std::string store_outputs(const ir::Kernel& kernel, int width, bool aligned) {
   std::string text;
   for (std::size_t k = 0; k < kernel.outputs.size(); ++k) {
     const std::string word = word_type(size_of(kernel.outputs[k]) * width);
-    text += aligned ? cat("{\n", word, " word;\ncopy_bytes(&word, o", k, ", sizeof word);\nstore_global_word(reinterpret_cast<", word, "*>(a.out", k, " + first), word);\n}\n")
+    text += aligned ? cat("{\n", word, " word;\ncopy_bytes(&word, o", k,
+                          ", sizeof word);\nstore_global_word(reinterpret_cast<", word, "*>(a.out", k,
+                          " + first), word);\n}\n")
                     : for_each_lane(cat("a.out", k, "[first + lane] = o", k, "[lane];\n"));
   }
   return text;
 }
 
 /// Computes one element, and assigns its leaves to `array`0[`place`], `array`1[`place`]...
-std::string compute_element(const Source& source, const codegen::Code& code, std::string_view array, std::string_view place) {
+std::string compute_element(const Source& source, const codegen::Code& code, std::string_view array,
+                            std::string_view place) {
   std::string text = cat(code.statements, source.has_faults() ? "faults.settle();\n" : "");
   for (std::size_t k = 0; k < code.values.size(); ++k) text += cat(array, k, "[", place, "] = ", code.values[k], ";\n");
   return text;
 }
 
 /// Returns from the kernel, unless the vector has a fault. Noting only that is much cheaper than noting its values.
-std::string whole_vector(const ir::Kernel& kernel, const ir::MapKernel& map, const Source& source, const Lanes& lanes, bool stores_align) {
+std::string whole_vector(const ir::Kernel& kernel, const ir::MapKernel& map, const Source& source, const Lanes& lanes,
+                         bool stores_align) {
   std::string text = load_reads(kernel, lanes);
-  for (std::size_t k = 0; k < kernel.outputs.size(); ++k) text += cat(codegen::type_name(kernel.outputs[k]), " o", k, "[width];\n");
+  for (std::size_t k = 0; k < kernel.outputs.size(); ++k)
+    text += cat(codegen::type_name(kernel.outputs[k]), " o", k, "[width];\n");
   const LaneScope scope = lane_scope(kernel, lanes, {"", "lane", "r"});
-  const std::string work = scope.statements + for_each_lane(compute_element(source, codegen::emit(kernel, map.values, scope.names), "o", "lane"));
+  const std::string work = scope.statements + for_each_lane(compute_element(
+                                                  source, codegen::emit(kernel, map.values, scope.names), "o", "lane"));
   text += source.has_faults() ? cat("if (!faults.would_fail([&](Faults& faults) {\n", work, "})) ") : work;
   return cat(text, "{\n", store_outputs(kernel, lanes.width(), stores_align), "return;\n}\n");
 }
 
 }  // namespace
 
-std::string vector_map_source(const ir::Kernel& kernel, const ir::MapKernel& map, const Lanes& lanes, bool stores_align, int threads) {
+std::string vector_map_source(const ir::Kernel& kernel, const ir::MapKernel& map, const Lanes& lanes, bool stores_align,
+                              int threads) {
   Source source(kernel);
-  if (std::ranges::any_of(lanes.reads(), [&](const auto& read) { return needs_narrow_load(kernel.graph, lanes, read); })) {
+  if (std::ranges::any_of(lanes.reads(),
+                          [&](const auto& read) { return needs_narrow_load(kernel.graph, lanes, read); })) {
     source.append(narrow_loads_text);
   }
   const codegen::Code size = codegen::emit(kernel, ir::Ids{map.size.actual}, {}, "size_");
-  const std::string single = compute_element(source, codegen::emit(kernel, map.values, {{map.index, "index"}}), "a.out", "index");
-  std::string body = cat("constexpr int width = ", lanes.width(), ";\n", size.statements, "const i64 size = ", size.values[0],
-                         ", first = (block_index() * ", threads, " + thread_index()) * width;\n");
+  const std::string single =
+      compute_element(source, codegen::emit(kernel, map.values, {{map.index, "index"}}), "a.out", "index");
+  std::string body =
+      cat("constexpr int width = ", lanes.width(), ";\n", size.statements, "const i64 size = ", size.values[0],
+          ", first = (block_index() * ", threads, " + thread_index()) * width;\n");
   if (lanes.width() == 1) {
     body += cat("if (const i64 index = first; index < size) {\n", single, "}");
   } else {
     body += cat("if (first + width <= size) {\n", whole_vector(kernel, map, source, lanes, stores_align),
-                "}\nACCEL_NO_UNROLL for (i64 index = first; index < size && index < first + width; ++index) {\n", single, "}");
+                "}\nACCEL_NO_UNROLL for (i64 index = first; index < size && index < first + width; ++index) {\n",
+                single, "}");
   }
   source.entry("map", threads, 0, "", body);
   return std::move(source).text();

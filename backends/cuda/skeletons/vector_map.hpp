@@ -9,6 +9,7 @@
 namespace accel::cuda {
 
 /// Its entry is "map". Many short-lived blocks keep memory busier than a loop in few, so there is no loop.
-std::string vector_map_source(const ir::Kernel& kernel, const ir::MapKernel& map, const Lanes& lanes, bool stores_align, int threads);
+std::string vector_map_source(const ir::Kernel& kernel, const ir::MapKernel& map, const Lanes& lanes, bool stores_align,
+                              int threads);
 
 }  // namespace accel::cuda
