@@ -116,6 +116,12 @@ TEST_CASE_METHOD(Operands, "pooling over axes of two elements is one pass", "[fu
   expect_passes(1, maximum(sum(reshape(m, std::tuple{m.extent(0) / 2, 2, m.extent(1) / 2, 2}), Axis{3}), Axis{1}));
 }
 
+TEST_CASE_METHOD(Operands, "a softmax over rows of three is one pass", "[fusion]") {
+  const auto rows = reshape(x, std::tuple{2000, 3});
+  const auto weights = exp(rows - replicate(maximum(rows, Axis{1}), 3, Axis{1}));
+  expect_passes(1, weights / replicate(sum(weights, Axis{1}), 3, Axis{1}));
+}
+
 TEST_CASE_METHOD(Operands, "a stencil fuses into a stencil", "[fusion]") {
   expect_passes(1, stencil(stencil(m, boundary::clamp, five_points), boundary::clamp, five_points));
 }

@@ -72,6 +72,22 @@ TEST_CASE("a thousand sizes and captured numbers compile at most 8 kernels a ske
         }) <= 8);
 }
 
+TEST_CASE("rows of any length and alignment compile at most 8 kernels, and give the same bits", "[running]") {
+  const auto centred = compile([](auto x, auto skip, auto length) {
+    const auto m = reshape(drop(x, skip), std::tuple{3, length});
+    return m - replicate(sum(m, Axis{1}), length, Axis{1});
+  });
+  const auto before = backend().stats().kernels_compiled;
+  for (const int length : {5, 8, 28, 256, 257, 8188, 8189}) {
+    CAPTURE(length);
+    auto values = random_reals(Int{3} * length);
+    const auto in_place = centred(vector_of(values), 0, length).to_vector();
+    values.insert(values.begin(), 0);
+    expect_values(centred(vector_of(values), 1, length), in_place);
+  }
+  CHECK(backend().stats().kernels_compiled - before <= 8);
+}
+
 TEST_CASE("an input is uploaded once, and a result stays on the device until it is read", "[running]") {
   const uint64_t bytes = backend().name().starts_with("cuda") ? 4000 : 0;
   const auto x = vector_of(std::vector<float>(1000, 1));

@@ -75,5 +75,20 @@ TEST_CASE("a bad target among elements that change nothing is still reported", "
   }
 }
 
+TEST_CASE("a bad read is reported, and not what the operator makes of its dummy value", "[prelude][permute][errors]") {
+  const Vector<int> table{1, 2, 3};
+  const auto dividing = [](auto x, auto y) { return max(x, y) + 100 / x * (100 / y) / 100000; };
+  const auto program = compile([&](auto keys, auto bins) {
+    return scatter(gather(table, keys), fill(bins, 1), iota(keys.size()) % bins, dividing);
+  });
+  for (const Int bins : {4, 5000}) {
+    for (const Int bad : {Int{0}, many / 2, many - 1}) {
+      CAPTURE(bins, bad);
+      expect_error<IndexError>(
+          [&] { program(vector_of(tabulate(many, [&](Int k) { return k == bad ? 777 : 1; })), bins); }, {"777"});
+    }
+  }
+}
+
 }  // namespace
 }  // namespace nofib

@@ -1,7 +1,9 @@
 // A fold that one thread runs alone, as a scalar loop. Floats are summed in blocks, so that long sums stay accurate.
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 
+#include "passes/costs.hpp"
 #include "passes/passes.hpp"
 
 namespace accel::passes {
@@ -17,12 +19,6 @@ class FoldLoop {
         element_(fold.operands[1]),
         combiner_(fold.operands[2]),
         seed_(builder[fold.operands[3]].operands) {}
-
-  /// Whether it is better written out even where it could be spread over threads, as in pooling.
-  [[nodiscard]] bool is_tiny() const {
-    const Int length = b_.graph().integer(length_).value_or(0);
-    return length > 1 && length <= 4 && is_small(length);
-  }
 
   Ids totals() {
     const auto element = [&](Id position) { return ir::apply(b_, element_, std::array{position}); };
@@ -88,13 +84,45 @@ class FoldLoop {
   Ids seed_;
 };
 
+/// Folds of a few elements each, where one folds the results of another, as in pooling. They could be spread over
+/// threads, but only written out do they fuse.
+std::unordered_set<Id> tiny_chains(const Graph& graph, const Ids& nodes) {
+  // Totals that are replicated along their rows fuse into a row kernel, and only as folds.
+  std::unordered_set<Id> divisors;
+  for (const Id id : nodes) {
+    if (graph[id].op == Op::row_of) divisors.insert(graph[id].operands[1]);
+  }
+  const auto is_tiny = [&](Id id) {
+    if (graph[id].op != Op::reduce || graph[id].imm != 1) return false;
+    const Id length = graph[id].operands[0];
+    return graph.integer(length) >= 2 && graph.integer(length) <= 4 && !divisors.contains(length);
+  };
+  const auto code_of = [&](Id lambda) {
+    return ir::reachable(graph, graph.results_of(lambda),
+                         [&](Id id) { return ir::is_scalar_code(graph, id) && !ir::is_variable(graph[id]); });
+  };
+  std::unordered_set<Id> chained;
+  for (const Id outer : nodes) {
+    if (!is_tiny(outer)) continue;
+    for (const Id read : code_of(graph[outer].operands[1])) {
+      const Id producer = graph[read].op == Op::read ? producer_of(graph, graph[read].operands[0]) : no_id;
+      if (producer == no_id || graph[producer].op != Op::generate) continue;
+      for (const Id inner : code_of(graph[producer].operands[1])) {
+        if (is_tiny(inner)) chained.insert({outer, inner});
+      }
+    }
+  }
+  return chained;
+}
+
 }  // namespace
 
 Module sequentialise_folds(const Module& module, const Settings& /*settings*/) {
   Rewriter out(module);
+  const std::unordered_set<Id> chained = tiny_chains(module.graph, out.order());
   return out.run([&](Id old) {
     Node node = out.translated(old);
-    if (node.op == Op::reduce && (node.imm != 1 || FoldLoop(out, node).is_tiny()))
+    if (node.op == Op::reduce && (node.imm != 1 || chained.contains(old)))
       return out.tuple(FoldLoop(out, node).totals());
     if (node.op == Op::result && out[node.operands[0]].op == Op::tuple) return out[node.operands[0]].operands[node.imm];
     return out.make(std::move(node));

@@ -5,19 +5,21 @@
 
 #include "updaters.cuh"
 
-/// Calls f(element) for each of the tile of `depth` vectors for each thread that starts at `begin`.
-template <class Body, int threads, int depth, class F>
+/// Calls f(element) for each of the tile of `depth` vectors for each thread that starts at `begin`. Unless f is
+/// `harmless`, it might fail on a dummy value, so an element's own fault is published first.
+template <class Body, bool harmless, int threads, int depth, class F>
 ACCEL_DEVICE void for_each_in_tile(const Parameters& a, Faults& faults, i64 size, i64 begin, F f) {
   using Reads = typename Body::Reads;
   constexpr int width = Reads::width, step = threads * width;
   const auto visit = [&](Faults& notes, const Vector<Reads>& vector, int lane, bool wanted) {
     const auto element = Body::at(a, notes, vector, lane);
+    if (!harmless && !Body::harmless) notes.publish();
     if (wanted) f(element);
   };
   // Lanes that have parted in a loop that retries do not meet again by themselves, and their loads would scatter.
   sync_warp();
   const i64 first = begin + thread_index() * width;
-  const bool whole = depth * width > 1 && first + (depth - 1) * step + width <= size;
+  const bool whole = (harmless || Body::harmless) && depth * width > 1 && first + (depth - 1) * step + width <= size;
   const auto visit_whole = [&](Faults& notes) {
     Vector<Reads> vectors[depth];
     ACCEL_UNROLL for (int u = 0; u < depth; ++u) vectors[u] = load_whole<Reads>(a, 0, first + u * step);
@@ -32,11 +34,11 @@ ACCEL_DEVICE void for_each_in_tile(const Parameters& a, Faults& faults, i64 size
 }
 
 /// The blocks take turns at the tiles.
-template <class Body, int threads, int depth, class F>
+template <class Body, bool harmless, int threads, int depth, class F>
 ACCEL_DEVICE void for_each_element(const Parameters& a, Faults& faults, i64 size, F f) {
   constexpr int tile = threads * Body::Reads::width * depth;
   for (i64 begin = block_index() * tile; begin < size; begin += grid_blocks() * tile) {
-    for_each_in_tile<Body, threads, depth>(a, faults, size, begin, f);
+    for_each_in_tile<Body, harmless, threads, depth>(a, faults, size, begin, f);
   }
 }
 
@@ -164,11 +166,11 @@ ACCEL_DEVICE void permute_private(const Parameters& a, Faults& faults, i64 size,
       if (element.v0) update(int(element.v1), value_of(element));
     });
   } else if constexpr (updates == Updates::direct) {
-    for_each_element<Body, threads, depth>(
+    for_each_element<Body, Combine::harmless, threads, depth>(
         a, faults, size, [&](const auto& element) { updater.update(slot_of(element), element.v1, value_of(element)); });
   } else {
     Favourite<Combine> favourite;
-    for_each_element<Body, threads, depth>(a, faults, size, [&](const auto& element) {
+    for_each_element<Body, Combine::harmless, threads, depth>(a, faults, size, [&](const auto& element) {
       if (element.v0) favourite.add(a, faults, int(element.v1), value_of(element), update);
     });
     favourite.finish(update);
@@ -234,7 +236,7 @@ ACCEL_DEVICE void permute_cached(const Parameters& a, Faults& faults, i64 size, 
     }
     sync_block();
     ACCEL_NO_UNROLL for (int k = 0; k < tiles_in_turn && begin < size; ++k, begin += grid_blocks() * tile) {
-      for_each_in_tile<Body, threads, depth>(a, faults, size, begin, place);
+      for_each_in_tile<Body, Combine::harmless, threads, depth>(a, faults, size, begin, place);
     }
     faults.publish();
     sync_block();

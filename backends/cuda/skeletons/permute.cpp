@@ -57,8 +57,9 @@ class PermuteGenerator final : public Generator {
     source.size("size_of_permute", permute_->size.actual);
     const std::string shape = cat(threads_, ", ", items_ / lanes.width(), ">(a, faults, size_of_permute(a), ");
     if (!updater_) {
-      source.entry("permute", threads_, 1, "",
-                   cat("for_each_element<Body, ", shape, "[&](const Element& e) { if (e.v0) a.out0[e.v1] = e.v2; });"));
+      source.entry(
+          "permute", threads_, 1, "",
+          cat("for_each_element<Body, true, ", shape, "[&](const Element& e) { if (e.v0) a.out0[e.v1] = e.v2; });"));
       return std::move(source).text();
     }
 
@@ -69,7 +70,7 @@ class PermuteGenerator final : public Generator {
     for (std::size_t k = 2; k < roots_.size(); ++k) body += cat("e.v", k, ", ");
     body += "}; };\n";
     if (!has_slots()) {
-      body += cat("for_each_element<Body, ", shape,
+      body += cat("for_each_element<Body, Combine::harmless, ", shape,
                   "[&](const Element& e) { if (e.v0) updater.send(e.v1, value_of(e)); });");
     } else if ((variant & few_bins) != 0) {
       source.function("Single", "Element", roots_, {{"index", {permute_->index}}});

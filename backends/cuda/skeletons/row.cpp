@@ -108,7 +108,8 @@ class RowGenerator final : public Generator {
 
     // Every variant of a layout groups floats alike, and the extents alone choose the layout.
     constexpr int most_singles = 16;
-    const bool singly = length % tiling_.width != 0 && commutes() && tiling_.elements() <= most_singles;
+    const bool has_singles = commutes() && tiling_.elements() <= most_singles;
+    const bool singly = has_singles && length % tiling_.width != 0;
     const auto function = [&](RowLayout layout) -> const Function& {
       return launcher.function(variant_of(layout, aligned && layout <= RowLayout::held_shallow), "row");
     };
@@ -123,7 +124,9 @@ class RowGenerator final : public Generator {
       return;
     }
     const bool shallow = tiling_.depth > 1 && divide_up(length, tiling_.width) < Int{2} * tiling_.depth;
-    const RowLayout layout = shallow ? RowLayout::held_shallow : singly ? RowLayout::held_singly : RowLayout::held;
+    RowLayout layout = shallow ? RowLayout::held_shallow : singly ? RowLayout::held_singly : RowLayout::held;
+    // Only a misplaced array would need a ninth variant. With the same team, a deep one groups its elements alike.
+    if (shallow && !aligned && has_singles && can_pack_) layout = RowLayout::held;
     const Int members = divide_up(length, shallow ? tiling_.width : tiling_.elements());
     const int team = power_of_two_above(members, most_threads_);
     const Grid grid = team > warp_size ? Grid{rows, static_cast<int>(round_up(members, warp_size))}

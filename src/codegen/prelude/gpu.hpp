@@ -15,11 +15,26 @@ ACCEL_FN i32 trailing_zeros64(u64 x) { return __clzll(i64(__brevll(x))); }
 ACCEL_FN i32 trailing_zeros32(u32 x) { return __clz(i32(__brev(x))); }
 ACCEL_FN u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
 
-// The compiler shares equal copies of one statement, which it does not do for a branch.
-#define ACCEL_NATIVE_REDUCE
-ACCEL_FN u64 reduce(u64 x, u64 m) {
-  asm("{ .reg .pred p; setp.ge.u64 p, %0, %1; @!p bra DONE; rem.u64 %0, %0, %1; DONE: }" : "+l"(x) : "l"(m));
-  return x;
+// As in indices.hpp, but an index inside the array skips all the work. The compiler shares equal copies of one
+// statement, which it does not do for a branch.
+#define ACCEL_NATIVE_BOUNDARIES
+ACCEL_FN i64 wrap_index(i64 i, i64 n) {
+  asm("{ .reg .pred p, before; setp.lt.u64 p, %0, %1; @p bra DONE;"
+      "setp.lt.s64 before, %0, 0; @before not.b64 %0, %0; setp.ge.u64 p, %0, %1; @p sub.u64 %0, %0, %1;"
+      "setp.lt.u64 p, %0, %1; @p bra NEAR; rem.u64 %0, %0, %1;"
+      "NEAR: @before not.b64 %0, %0; @before add.u64 %0, %0, %1; DONE: }"
+      : "+l"(i)
+      : "l"(n));
+  return i;
+}
+ACCEL_FN i64 mirror_index(i64 i, i64 n) {
+  asm("{ .reg .pred p; .reg .u64 period; setp.lt.u64 p, %0, %1; @p bra DONE;"
+      "abs.s64 %0, %0; add.u64 period, %1, %1; sub.u64 period, period, 2; max.u64 period, period, 1;"
+      "setp.lt.u64 p, %0, period; @p bra NEAR; rem.u64 %0, %0, period;"
+      "NEAR: sub.u64 period, period, %0; min.u64 %0, %0, period; DONE: }"
+      : "+l"(i)
+      : "l"(n));
+  return i;
 }
 
 // `cvt` saturates, but only from f32 to 32 bits does it turn NaN into 0.

@@ -17,10 +17,9 @@ ACCEL_FN i64 column_of(i64 p, i64 m, How... how) {
 
 ACCEL_FN i64 clamp_index(i64 i, i64 n) { return max(min(i, i64(u64(n) - 1)), i64(0)); }
 
-#ifndef ACCEL_NATIVE_REDUCE
+#ifndef ACCEL_NATIVE_BOUNDARIES
 /// x modulo m, where x is seldom as large.
 ACCEL_FN u64 reduce(u64 x, u64 m) { return x < m ? x : modulo(x, m); }
-#endif
 
 ACCEL_FN i64 wrap_index(i64 i, i64 n) {
   // Nearly every index is within one period of the array, and needs no division.
@@ -34,5 +33,6 @@ ACCEL_FN i64 mirror_index(i64 i, i64 n) {
   const u64 folded = reduce(u64(abs(i)), period);
   return i64(min(folded, period - folded));
 }
+#endif
 
 }  // namespace ops
