@@ -158,7 +158,7 @@ struct KernelNode {
   X(free, cuMemFree_v2, void*)                                                                                        \
   X(host_allocate, cuMemHostAlloc, void**, std::size_t, unsigned)                                                     \
   X(host_free, cuMemFreeHost, void*)                                                                                  \
-  X(pointer_attribute, cuPointerGetAttribute, void*, int, const void*)                                                \
+  X(pointer_attributes, cuPointerGetAttributes, unsigned, int*, void**, const void*)                                  \
   X(pool_create, cuMemPoolCreate, DriverPool**, const PoolProperties*)                                                \
   X(pool_destroy, cuMemPoolDestroy, DriverPool*)                                                                      \
   X(pool_set_attribute, cuMemPoolSetAttribute, DriverPool*, int, void*)                                               \

@@ -195,15 +195,16 @@ void Gpu::order(DriverStream* earlier, DriverStream* later) {
   context_->check(context_->driver().stream_wait_event(later, handover_.get(), 0), action);
 }
 
-// A range may span several mappings, so only its ends are asked about.
+// A range may span several mappings, so only its ends are asked about. This call gives null for an unknown address,
+// where cuPointerGetAttribute gives an error that compute-sanitizer would report.
 bool Gpu::can_reach(const void* address, std::size_t bytes) const {
   const Context::Scope scope(*context_);
   for (const std::size_t offset : {std::size_t{0}, bytes - 1}) {
     const void* end = static_cast<const std::byte*>(address) + offset;
     const void* on_device = nullptr;
-    const Status status = context_->driver().pointer_attribute(&on_device, pointer_device_pointer, end);
-    if (status == Status::invalid_value) return false;
-    context_->check(status, "look up the pointer");
+    int attribute = pointer_device_pointer;
+    void* result = static_cast<void*>(&on_device);
+    context_->check(context_->driver().pointer_attributes(1, &attribute, &result, end), "look up the pointer");
     if (on_device != end) return false;
   }
   return true;

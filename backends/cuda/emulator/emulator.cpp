@@ -195,7 +195,9 @@ void host_free(void* address) {
   drain();
   state().pinned.release(address);
 }
-void pointer_attribute(void* result, int, const void* address) { *static_cast<const void**>(result) = address; }
+void pointer_attributes(unsigned, int*, void** results, const void* address) {
+  *static_cast<const void**>(results[0]) = address;
+}
 
 void pool_create(DriverPool** pool, const PoolProperties*) { create<PlainHandle>(pool); }
 void pool_destroy(DriverPool* pool) { destroy<PlainHandle>(pool); }
