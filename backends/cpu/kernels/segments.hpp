@@ -15,7 +15,7 @@ class SegmentedFold {
  public:
   using Element = typename K::Element;
 
-  ACCEL_FN explicit SegmentedFold(const K& k) : k_(k), size_(k.size()) {}
+  ACCEL_FN explicit SegmentedFold(const K& k) : k_(k), offsets_(k.offsets()), size_(k.size()) {}
 
   ACCEL_FN void run() {
     const i64 spans = max(divide_up(size_, span), i64(1));
@@ -34,7 +34,7 @@ class SegmentedFold {
   /// Unless segments are tiny, they are folded in steps of this many elements, so that most take no branch.
   static constexpr i64 window = chunk >= 1024 ? 64 : chunk >= 512 ? 32 : 16;
 
-  ACCEL_FN i64 offset(i64 segment) const { return i64(k_.offsets()[segment]); }
+  ACCEL_FN i64 offset(i64 segment) const { return i64(offsets_[segment]); }
 
   /// The totals of a span's elements that belong to a segment that starts before it, and to one that ends after it.
   struct Ends {
@@ -119,6 +119,7 @@ class SegmentedFold {
   }
 
   const K& k_;
+  decltype(k_.offsets()) offsets_;
   i64 size_;
   Ends* ends_ = nullptr;
 };
