@@ -99,7 +99,7 @@ class Generator {
   virtual ~Generator() = default;
 
   /// One or more ACCEL_KERNELs. The host puts before it the scalar prelude, device/kernel.cuh, device/intrinsics.cuh,
-  /// device/basics.cuh and `struct Parameters`, all in the global namespace.
+  /// device/basics.cuh and `struct Parameters`, all in the global namespace. See also `bare_source`.
   [[nodiscard]] virtual std::string source(Variant variant) const = 0;
   /// The variant that `explain` shows.
   [[nodiscard]] virtual Variant general_variant() const = 0;

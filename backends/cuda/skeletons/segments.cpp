@@ -56,7 +56,7 @@ class SegmentGenerator final : public Generator {
     const Function& function = launcher.function(variant_of(0, lanes_.admits(launch)), "segments");
 
     // The counters need no clearing beforehand, which would cost as much as a launch.
-    constexpr Int own_counters = 4;
+    constexpr Int own_counters = 4;  // It uses two; a Status is aligned to 16 bytes.
     const Int leftover_bytes = blocks * block_warps * status_bytes(value_bytes_);
     const bool in_counters = leftover_bytes / 4 + own_counters <= static_cast<Int>(Launcher::counter_count);
     std::uint32_t* const counters = launcher.counters();
