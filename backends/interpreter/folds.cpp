@@ -188,12 +188,15 @@ Task run_reduce_segments(Machine& machine, Id id) {
   const Int count = machine.scalar(operands[1]).integer();
   const Array& offsets = machine.array(operands[2]);
 
+  if (machine[operands[5]].op == Op::lambda) {
+    for (Int k = 0; k <= count; ++k) co_yield machine.at_index(operands[5], k);
+  }
   const Columns totals(machine, id, leaves, count);
   for (Int segment = 0; segment < count; ++segment) {
     const Scalar start = offsets.at(segment);
     const Scalar stop = offsets.at(segment + 1);
     Pairwise tree(machine, combiner, stop.integer() - start.integer());
-    for (Int i = start.integer(); i < std::min(stop.integer(), size); ++i) {
+    for (Int i = std::max<Int>(start.integer(), 0); i < std::min(stop.integer(), size); ++i) {
       co_yield machine.at_index(elements, i);
       tree.push(leaves);
       while (tree.settle()) co_yield combiner;

@@ -65,37 +65,43 @@ Run segment_at(const ArrayTerm& offsets, const Term& segment) {
   return {first, to_index(read_flat(offsets, segment + 1)[0]) - first};
 }
 
-/// Each segment's elements combined, with no seed.
-ArrayTerm segment_totals(const Fold& fold, ArrayTerm shape, const ArrayTerm& offsets) {
+struct SegmentTotals {
+  ArrayTerm totals;   ///< Each segment's elements combined, with no seed.
+  ArrayTerm offsets;  ///< Right once the totals are there.
+};
+
+SegmentTotals segment_totals(const Fold& fold, const Segmentation& segments, ArrayTerm shape) {
+  const ArrayTerm trusted = segments.flat_offsets(shape);
   const CallInProgress in_progress(fold.call);
+  const auto [offsets, check] = segments.unchecked().value_or(Segmentation::Unchecked{trusted, make_tuple_of({})});
   const auto element = [&](const Term& position) { return fold.element(position, position); };
   const Term elements = index_lambda(fold.shape.size, element);
   const Leaves like = results_of(elements);
-  const Term node = make_term(Op::reduce_segments, Type::none,
-                              {fold.shape.size, shape.size, offsets.leaves[0], elements, make_combiner(like, fold.op)},
-                              site_of(fold.call));
+  const Term node =
+      make_term(Op::reduce_segments, Type::none,
+                {fold.shape.size, shape.size, offsets.leaves[0], elements, make_combiner(like, fold.op), check},
+                site_of(fold.call));
   if (!OpenFunction::any_reaches(node)) {
     shape.leaves = array_results(node, like);
-    return shape;
+    return {std::move(shape), offsets};
   }
   // That node cannot run inside a function of elements, but a fold for each segment can.
   const auto total = [&](const Term& segment) {
-    const Run run = segment_at(offsets, segment);
+    const Run run = segment_at(trusted, segment);
     return reduce_node(
         binary(Op::max, run.length, integer(0)), [&](const Term& step) { return element(run.first + step); }, fold.op,
         nullptr);
   };
-  return generate_flat(std::move(shape), total, fold.call);
+  return {generate_flat(std::move(shape), total, fold.call), trusted};
 }
 
 ArrayTerm fold_segments(const Fold& fold) {
   const Segmentation segments(fold.shape, fold.over, fold.call);
   const ArrayTerm shape = segments.folded_shape();
-  const ArrayTerm offsets = segments.flat_offsets(shape);
-  const ArrayTerm totals = segment_totals(fold, shape, offsets);
+  const SegmentTotals folded = segment_totals(fold, segments, shape);
   const auto result = [&](const Term& segment) {
-    const Run run = segment_at(offsets, segment);
-    Terms total = read_flat(totals, segment);
+    const Run run = segment_at(folded.offsets, segment);
+    Terms total = read_flat(folded.totals, segment);
     if (fold.seed != nullptr) total = select(is_positive(run.length), fold.op(*fold.seed, total), *fold.seed);
     total = fold.result(total, run);
     if (fold.if_empty == IfEmpty::zeros) return total;
@@ -124,7 +130,11 @@ ArrayTerm position_of_extreme(Op op, const ArrayTerm& a, const Over& over, const
   const auto first_best = [&](Leaves left, Leaves right) {
     return select(second_wins(op, left.subspan(1), right.subspan(1)), right, left);
   };
-  const auto within_run = [](Leaves best, const Run& run) { return Terms{best[0] - run.first}; };
+  const auto within_run = [&](Leaves best, const Run& run) {
+    if (!is_segmented(over)) return Terms{best[0]};
+    // Wrong offsets fail the run, but what follows may still read at this position.
+    return Terms{best[0] - binary(Op::min, binary(Op::max, run.first, integer(0)), best[0])};
+  };
   return lower_fold({a, over, numbered, first_best, nullptr, IfEmpty::error, within_run, call});
 }
 

@@ -24,7 +24,7 @@ class UnseededScan {
         const Term end = segments.offset(segment + 1);
         return Terms{below(first, end), scan.from_right ? end - 1 : first};
       };
-      starts_ = marks(lines_.length(), segments.count(), start, scan.call);
+      starts_ = marked_bits(lines_.length(), segments.count(), start, scan.call);
     }
     const auto element = [&](const Term& position) {
       return joined({segments_ ? starts_run(position) : boolean(false)}, read_flat(scan.input, position));
@@ -71,7 +71,7 @@ class UnseededScan {
  private:
   [[nodiscard]] Term starts_run(const Term& position) const {
     const Term step = lines_.step_at(position);
-    if (segments_) return read_flat(starts_, step)[0];
+    if (segments_) return is_marked(starts_, step);
     return same(step, scan_.from_right ? lines_.length() - 1 : integer(0));
   }
 

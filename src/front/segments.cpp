@@ -24,20 +24,16 @@ ArrayTerm offsets_of_lengths(const ArrayTerm& lengths, const Term& extent, const
   return generate_stored(shape_of(sums), offset, call);
 }
 
-ArrayTerm checked_offsets(const ArrayTerm& given, const Term& extent, const Call& call) {
-  const Term size = require(is_positive(given.size), given.size,
-                            shape_error(call, "there is no offset, but there must be one more than the segments"), {});
-  const auto offset = [&](const Term& k) {
-    const Term own = read_flat(given, k)[0];
-    const Term here = to_index(own);
-    const Term before = either(is_zero(k), own, read_flat(given, k - 1)[0]);
-    const Term rises = at_most(before, own) & (~is_zero(k) | is_zero(here));
-    const Term inside = in_range(here, extent + 1) & (~same(k, size - 1) | same(here, extent));
-    const ir::Site site =
-        shape_error(call, "offset {} is {}, but offsets must start at 0, never fall, and end at the extent {}");
-    return checked(rises & inside, {own}, site, {k, here, extent});
-  };
-  return generate_stored(shape_with({size}), offset, call);
+/// Offset `k` of those that the user gave, or a fault.
+Terms checked_offset(const ArrayTerm& given, const Term& k, const Term& extent, const Call& call) {
+  const Term own = read_flat(given, k)[0];
+  const Term here = to_index(own);
+  const Term before = either(is_zero(k), own, read_flat(given, k - 1)[0]);
+  const Term rises = at_most(before, own) & (~is_zero(k) | is_zero(here));
+  const Term inside = in_range(here, extent + 1) & (~same(k, given.size - 1) | same(here, extent));
+  const ir::Site site =
+      shape_error(call, "offset {} is {}, but offsets must start at 0, never fall, and end at the extent {}");
+  return checked(rises & inside, {own}, site, {k, here, extent});
 }
 
 }  // namespace
@@ -46,10 +42,21 @@ Segmentation::Segmentation(const ArrayTerm& a, const Over& over, const Call& cal
   if (over.kind == Over::Kind::lengths) {
     offsets_ = offsets_of_lengths(over.segments, a.extents.back(), call);
     count_ = over.segments.size;
-  } else {
-    offsets_ = checked_offsets(over.segments, a.extents.back(), call);
-    count_ = offsets_.size - 1;
+    return;
   }
+  const ArrayTerm& given = given_.emplace(over.segments);
+  const Term size = require(is_positive(given.size), given.size,
+                            shape_error(call, "there is no offset, but there must be one more than the segments"), {});
+  offsets_ = generate_stored(
+      shape_with({size}), [&](const Term& k) { return checked_offset(given, k, a.extents.back(), call); }, call);
+  count_ = size - 1;
+}
+
+std::optional<Segmentation::Unchecked> Segmentation::unchecked() const {
+  if (!given_ || shape_.extents.size() != 1) return std::nullopt;
+  const ArrayTerm& given = *given_;
+  return Unchecked{
+      given, index_lambda(offsets_.size, [&](const Term& k) { return checked_offset(given, k, shape_.size, call_); })};
 }
 
 ArrayTerm Segmentation::folded_shape() const {

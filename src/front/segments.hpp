@@ -1,6 +1,8 @@
 // Segments of an array's innermost axis, checked on the device where their lengths or offsets are.
 #pragma once
 
+#include <optional>
+
 #include "front/skeletons.hpp"
 
 namespace accel::detail::untyped {
@@ -22,11 +24,20 @@ class Segmentation {
   /// The offsets of the segments of all rows in the flattened array, and then its size.
   [[nodiscard]] ArrayTerm flat_offsets(const ArrayTerm& folded) const;
 
+  /// The user's own array, and the `check` that Op::reduce_segments needs beside it.
+  struct Unchecked {
+    ArrayTerm offsets;
+    Term check;
+  };
+  /// Where it can stand for `flat_offsets`. That saves a pass and a copy.
+  [[nodiscard]] std::optional<Unchecked> unchecked() const;
+
  private:
   ArrayTerm shape_;
   Call call_;
   Term count_;
   ArrayTerm offsets_;
+  std::optional<ArrayTerm> given_;
 };
 
 }  // namespace accel::detail::untyped

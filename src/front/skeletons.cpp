@@ -18,6 +18,12 @@ ArrayTerm generate_node(ArrayTerm shape, PositionFunction element, const Call& c
   return shape;
 }
 
+constexpr Int word_bits = 32;
+
+Term bit_at(const Term& position) {
+  return make_term(Op::shift_left, Type::u32, {cast(Type::u32, integer(1)), column_of(position, integer(word_bits))});
+}
+
 }  // namespace
 
 Term index_lambda(const Term& size, PositionFunction body) {
@@ -91,6 +97,22 @@ ArrayTerm marks(const Term& size, const Term& count, PositionFunction mark, cons
   const auto unmarked = [](const Term& /*position*/) { return Terms{boolean(false)}; };
   const auto send = [&](const Term& k) { return joined(mark(k), Terms{boolean(true)}); };
   return permute_node(shape_with({size}), unmarked, count, send, nullptr, call);
+}
+
+ArrayTerm marked_bits(const Term& size, const Term& count, PositionFunction mark, const Call& call) {
+  const auto unmarked = [](const Term& /*word*/) { return Terms{cast(Type::u32, integer(0))}; };
+  const auto send = [&](const Term& k) {
+    const Terms found = mark(k);
+    return Terms{found[0], row_of(found[1], integer(word_bits)), bit_at(found[1])};
+  };
+  const auto join = combining(Op::bit_or);
+  const BinaryFunction op = join;
+  return permute_node(shape_with({row_of(size, integer(word_bits)) + 1}), unmarked, count, send, &op, call);
+}
+
+Term is_marked(const ArrayTerm& bits, const Term& position) {
+  const Term word = read_flat(bits, row_of(position, integer(word_bits)))[0];
+  return cast(Type::boolean, operate(Op::bit_and, {word, bit_at(position)}));
 }
 
 ArrayTerm filter_node(const Term& size, PositionFunction element, const Call& call) {

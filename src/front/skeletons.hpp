@@ -48,6 +48,9 @@ ArrayTerm permute_node(ArrayTerm shape, PositionFunction defaults, const Term& c
                        const BinaryFunction* op, const Call& call);
 /// The vector of `size` booleans that are true where one of `count` marks falls. `mark` gives whether, then where.
 ArrayTerm marks(const Term& size, const Term& count, PositionFunction mark, const Call& call);
+/// The same marks as the bits of words, which are less to clear, to scatter into and to read.
+ArrayTerm marked_bits(const Term& size, const Term& count, PositionFunction mark, const Call& call);
+Term is_marked(const ArrayTerm& bits, const Term& position);
 /// `element` gives whether to keep it, then the leaves.
 ArrayTerm filter_node(const Term& size, PositionFunction element, const Call& call);
 

@@ -50,17 +50,27 @@ ArrayTerm unique(const ArrayTerm& v, const Call& call) {
 }
 
 ArrayTerms fold_by_key(const ArrayTerm& keys, const ArrayTerm& v, BinaryFunction op, const Call& call) {
-  // A scan from the right leaves each total beside its first key, and needs no count of the runs on the host.
+  // Each total is taken at the end of its run, where the scan fuses into the filter. Floats that are equal may differ
+  // in sign, so the scan also brings the first of those along.
   const ArrayTerm shape = common_shape({&keys, &v}, call);
+  const std::size_t values = v.leaves.size();
   const auto element = [&](const Term& i) {
-    return joined({divides_runs(keys, same(i + 1, shape.size), i + 1)}, read_flat(v, i));
+    return joined(joined({divides_runs(keys, is_zero(i), i)}, read_flat(v, i)), read_flat(keys, i));
   };
-  const ArrayTerm totals = scan_node(shape, 0, element, op, true, call).inclusive;
-  const auto first_of_run = [&](const Term& i) {
-    return joined(joined({divides_runs(keys, is_zero(i), i)}, read_flat(keys, i)), read_flat(totals, i));
+  const auto with_first_key = [&](Leaves left, Leaves right) {
+    return joined(op(left.first(values), right.first(values)), left.subspan(values));
   };
-  const ArrayTerm both = filter_node(shape.size, first_of_run, call);
-  return {project(both, 0, keys.leaves.size()), project(both, keys.leaves.size(), v.leaves.size())};
+  const ArrayTerm totals = scan_node(shape, 0, element, with_first_key, false, call).inclusive;
+  const auto last_of_run = [&](const Term& i) {
+    Terms kept = read_flat(totals, i);
+    const Terms last_key = read_flat(keys, i);
+    for (std::size_t k = 0; k != last_key.size(); ++k) {
+      if (!is_float(last_key[k]->type) && !is_complex(last_key[k]->type)) kept[values + k] = last_key[k];
+    }
+    return joined({divides_runs(keys, same(i + 1, shape.size), i + 1)}, kept);
+  };
+  const ArrayTerm both = filter_node(shape.size, last_of_run, call);
+  return {project(both, values, keys.leaves.size()), project(both, 0, values)};
 }
 
 Term search_sorted(const ArrayTerm& v, Leaves wanted) {

@@ -110,12 +110,29 @@ struct PermuteKernel {
   std::optional<Combiner> combiner;  ///< Commutes. With none, the one leaf, of at most 8 bytes, is overwritten.
 };
 
+/// Op::scan of the whole array as one line, from the left. The slots are those of a ScanKernel.
+struct RunningTotals {
+  Id restart = no_id;
+  Ids elements;
+  Combiner combiner;
+  Ids inclusive, preceding;
+};
+
 /// Packs the `values` of the elements with `keep` into the outputs; the last output is one i64, their count.
 struct FilterKernel {
   Extent size;
   Id index = no_id;
   Id keep = no_id;
   Ids values;
+  std::optional<RunningTotals> scan;  ///< For `values` to use, but not `keep`.
+};
+
+/// Code with a fault at some `index` below `count` exactly if a segmented fold's offsets are wrong. That fault must
+/// come before any that they cause.
+struct OffsetCheck {
+  Id count = no_id;
+  Id index = no_id;
+  Id value = no_id;
 };
 
 /// Op::reduce_segments over `size` elements; then outputs[k][segment] = values[k], from `segment` and the totals.
@@ -126,6 +143,7 @@ struct SegmentKernel {
   Id offsets = no_id;  ///< An input of any integer type.
   Reduction reduction;
   Ids values;
+  std::optional<OffsetCheck> check;  ///< With one, it is launched even with no segments.
 };
 
 /// Op::sort of input 0, with the other inputs as payloads, into the outputs in the same order.

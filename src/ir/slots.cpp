@@ -39,11 +39,7 @@ class SlotVisitor {
     slot("length", Role::extent, k.length);
     slot("stride", Role::extent, k.stride);
     slot("index", Role::variable, k.index);
-    slot("restart", Role::code, k.restart);
-    slot("elements", Role::code, k.elements);
-    combiner(k.combiner);
-    slot("inclusive", Role::variable, k.inclusive);
-    slot("preceding", Role::variable, k.preceding);
+    running_totals(k);
     slot("values", Role::code, k.values);
   }
   void operator()(PermuteKernel& k) const {
@@ -58,6 +54,7 @@ class SlotVisitor {
   void operator()(FilterKernel& k) const {
     extent("size", k.size);
     slot("index", Role::variable, k.index);
+    if (k.scan) running_totals(*k.scan);
     slot("keep", Role::code, k.keep);
     slot("values", Role::code, k.values);
   }
@@ -68,6 +65,10 @@ class SlotVisitor {
     slot("offsets", Role::code, k.offsets);
     reduction(k.reduction);
     slot("values", Role::code, k.values);
+    if (!k.check) return;
+    slot("offset count", Role::extent, k.check->count);
+    slot("offset", Role::variable, k.check->index);
+    slot("check", Role::code, k.check->value);
   }
   void operator()(SortKernel& k) const { slot("size", Role::extent, k.size); }
 
@@ -86,6 +87,14 @@ class SlotVisitor {
     slot("left", Role::variable, combiner.left);
     slot("right", Role::variable, combiner.right);
     slot("combined", Role::code, combiner.results);
+  }
+  template <class Scan>
+  void running_totals(Scan& scan) const {
+    slot("restart", Role::code, scan.restart);
+    slot("elements", Role::code, scan.elements);
+    combiner(scan.combiner);
+    slot("inclusive", Role::variable, scan.inclusive);
+    slot("preceding", Role::variable, scan.preceding);
   }
   void reduction(Reduction& reduction) const {
     slot("position", Role::variable, reduction.position);

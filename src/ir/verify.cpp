@@ -105,7 +105,8 @@ class NodeChecker {
       case Op::permute:
         return sized({0, 2}) && tests(3) && alike(1, 1, 3, 3) && (is(4, Op::tuple) || alike(1, 1, 4, 1));
       case Op::filter: return sized({0}) && tests(1);
-      case Op::reduce_segments: return sized({0, 1}) && array(2) && alike(3, 1, 4, 1);
+      case Op::reduce_segments:
+        return sized({0, 1}) && array(2) && alike(3, 1, 4, 1) && (is(5, Op::tuple) || is(5, Op::lambda));
       case Op::sort: return sized({0}) && array(1) && is(2, Op::tuple);
       case Op::fft: return array(0) && is(1, Op::tuple);
       case Op::matmul: return array(0) && array(1) && sized({2, 3, 4, 5});

@@ -37,16 +37,8 @@ class SkeletonFormer {
         }
         return permute;
       }
-      case Op::filter:
-        return ir::FilterKernel{extent(group_.size), as_variable(group_.index, group_.size), leading[0], elements};
-      case Op::reduce_segments:
-        return ir::SegmentKernel{
-            group_.length,
-            group_.size,
-            as_variable(group_.index, group_.size),
-            work.operands[2],
-            {as_variable(group_.position, group_.length), elements, combiner(expand(group_.combiners)), group_.totals},
-            values};
+      case Op::filter: return filter(leading[0], elements);
+      case Op::reduce_segments: return segments(work.operands[2], elements, values);
       case Op::sort: return ir::SortKernel{group_.size};
       default: return innermost_folds(values).empty() ? map(values) : folds(values);
     }
@@ -104,6 +96,30 @@ class SkeletonFormer {
     scan.preceding = group_.preceding;
     scan.values = values;
     return scan;
+  }
+
+  ir::FilterKernel filter(Id keep, const Ids& values) {
+    ir::FilterKernel filter{extent(group_.size), as_variable(group_.index, group_.size), keep, values};
+    if (group_.scanned.empty()) return filter;
+    const Ids scanned = expand(group_.scanned);
+    filter.scan = {graph_.constant(scanned[0]) == 0 ? no_id : scanned[0], to_ids(std::span(scanned).subspan(1)),
+                   combiner(expand(group_.combiners)), group_.totals, group_.preceding};
+    return filter;
+  }
+
+  ir::SegmentKernel segments(Id offsets, const Ids& elements, const Ids& values) {
+    std::optional<ir::OffsetCheck> check = group_.offset_check;
+    if (check) {
+      check->index = as_variable(check->index, check->count);
+      check->value = expand({check->value})[0];
+    }
+    return {group_.length,
+            group_.size,
+            as_variable(group_.index, group_.size),
+            offsets,
+            {as_variable(group_.position, group_.length), elements, combiner(expand(group_.combiners)), group_.totals},
+            values,
+            check};
   }
 
   /// The lambdas side by side, as one operator on all their leaves.

@@ -81,6 +81,15 @@ void Fuser::place_fold(Id work, const Need& need) {
 
 void Fuser::place_scan(Id work, const Need& need) {
   const Node& scan = graph_[work];
+  if (Group* filter = filter_for_scan(work, need)) {
+    demands_.take_checks(*filter, work);
+    filter->scanned = ir::apply(b_, scan.operands[3], std::array{filter->index});
+    filter->combiners = {scan.operands[4]};
+    demands_.trace(*filter, filter->scanned, {.inner = true}, filter->index);
+    demands_.trace(*filter, filter->combiners, {.inner = true, .in_loop = true}, no_id);
+    provide_scan(*filter, work, need);
+    return;
+  }
   const auto never_restarts = [&](const Node& node) {
     return graph_.constant(graph_.results_of(node.operands[3])[0]) == 0;
   };
@@ -100,13 +109,16 @@ void Fuser::place_scan(Id work, const Need& need) {
   demands_.store(scan.operands[2], group->stage + 1);
   demands_.take_checks(*group, work);
   add_elements(*group, scan.operands[3], 1, group->index, scan.operands[4]);
+  provide_scan(*group, work, need);
+}
 
-  Ids results = new_variables(scan.operands[4]);
-  const Ids preceding = new_variables(scan.operands[4]);
-  append(group->totals, results);
-  append(group->preceding, preceding);
+void Fuser::provide_scan(Group& group, Id work, const Need& need) {
+  Ids results = new_variables(graph_[work].operands[4]);
+  const Ids preceding = new_variables(graph_[work].operands[4]);
+  append(group.totals, results);
+  append(group.preceding, preceding);
   append(results, preceding);
-  provide(*group, work, need, results);
+  provide(group, work, need, results);
 }
 
 void Fuser::place_segments(Id work, const Need& need) {
@@ -119,6 +131,13 @@ void Fuser::place_segments(Id work, const Need& need) {
   demands_.store(fold.operands[2], group->stage + 1);
   demands_.take_checks(*group, work);
   add_elements(*group, fold.operands[3], 0, group->position, fold.operands[4]);
+  if (graph_[fold.operands[5]].op == Op::lambda) {
+    const Id count = b_.binary(Op::add, fold.operands[1], b_.integer(1));
+    const Id index = b_.index(b_.binder(), count);
+    const Ids checked = ir::apply(b_, fold.operands[5], std::array{index});
+    demands_.trace(*group, checked, {.inner = true, .in_loop = true}, no_id);
+    group->offset_check = {count, index, checked[0]};
+  }
   group->totals = new_variables(fold.operands[4]);
   provide(*group, work, need, group->totals);
 }

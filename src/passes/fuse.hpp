@@ -44,6 +44,8 @@ class Fuser {
   [[nodiscard]] Id index_of(const Demand& demand) const { return graph_[demand.read].operands[1]; }
   /// The group that runs first of all that want the work, if it reads it only at its own index.
   [[nodiscard]] Group* first_reader(const Need& need, Id size) const;
+  /// The filter that alone wants a scan, if it can run it too.
+  [[nodiscard]] Group* filter_for_scan(Id work, const Need& need) const;
   [[nodiscard]] bool can_take_fold(const Group& group, Id work) const;
   bool allow_rows(Id rows, Id length);
 
@@ -55,6 +57,7 @@ class Fuser {
   /// Gives the group's own reads of the work these values, and stores those that others want.
   void provide(Group& group, Id work, const Need& need, const Ids& values);
   void add_elements(Group& group, Id lambda, std::size_t leading, Id index, Id combiner);
+  void provide_scan(Group& group, Id work, const Need& need);
   Ids new_variables(Id lambda);
 
   FusionContext context_;

@@ -5,6 +5,22 @@
 #include "passes/fuse.hpp"
 
 namespace accel::passes {
+namespace {
+
+/// All that a group evaluates for `roots`.
+std::unordered_set<Id> code_with_fused_reads(const Graph& graph, const Group& group, Ids roots) {
+  std::unordered_set<Id> found;
+  while (!roots.empty()) {
+    const Id id = roots.back();
+    roots.pop_back();
+    if (!ir::is_scalar_code(graph, id) || !found.insert(id).second) continue;
+    append(roots, graph[id].operands);
+    if (const auto fused = group.fused_reads.find(id); fused != group.fused_reads.end()) roots.push_back(fused->second);
+  }
+  return found;
+}
+
+}  // namespace
 
 int stage_for(const Need& need) {
   int stage = need.stage;
@@ -82,6 +98,24 @@ Group* Fuser::first_reader(const Need& need, Id size) const {
     if (demand.group != group || index_of(demand) != group->index || demand.context.inner) return nullptr;
   }
   return group;
+}
+
+Group* Fuser::filter_for_scan(Id work, const Need& need) const {
+  constexpr std::size_t most_leaves = 4;
+  if (!context_.settings.fuse || need.demands.empty() || !need.stored.empty()) return nullptr;
+  const Node& scan = graph_[work];
+  Group& group = *need.demands[0].group;
+  const bool is_one_line =
+      scan.imm == 0 && scan.operands[1] == scan.operands[0] && graph_.integer(scan.operands[2]) == 1;
+  if (group.op != Op::filter || !group.scanned.empty() || group.is_full() || group.size != scan.operands[0] ||
+      !is_one_line || graph_.results_of(scan.operands[4]).size() > most_leaves) {
+    return nullptr;
+  }
+  const std::unordered_set<Id> deciding = code_with_fused_reads(graph_, group, group.leading);
+  const auto is_for_own_value = [&](const Demand& demand) {
+    return demand.group == &group && index_of(demand) == group.index && !deciding.contains(demand.read);
+  };
+  return std::ranges::all_of(need.demands, is_for_own_value) ? &group : nullptr;
 }
 
 bool Fuser::can_take_fold(const Group& group, Id work) const {

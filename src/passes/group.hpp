@@ -32,6 +32,9 @@ struct Group {
   Ids combiners;          ///< Lambdas, for consecutive leaves of the elements.
   Ids totals, preceding;  ///< The variables that stand for the results.
 
+  Ids scanned;  ///< For a scan ahead of a filter: `restart`, then the elements.
+  std::optional<ir::OffsetCheck> offset_check;
+
   Ids sorted;  ///< A sort's keys and payloads.
 
   /// What each read of a fused producer stands for. The values may have such reads in turn.

@@ -36,6 +36,7 @@ Step LaunchMaker::make(const Group& group) {
     launch.outputs.push_back({array, group.op == Op::permute ? no_id : launch.work});
   }
   if (group.op == Op::filter) launch.outputs.back().count = b_.integer(1);
+  if (group.offset_check) launch.work = group.offset_check->count;
   launch.is_pass = !group.sets_defaults || !launch.inputs.empty();
 
   const auto [number, added] = numbers_.try_emplace(ir::to_text(kernel), kernels_.size());

@@ -1,7 +1,7 @@
 // The filter skeleton: each chunk packs its survivors, and a chain of their counts says where they go.
 //
-// K has size(), outputs(), count(), and elements(first, n, out), whose leaf `v0` says which to keep; survivors(columns)
-// gives the other leaves.
+// K has size(), outputs(), count(), and candidates(first, n, out), whose leaf `v0` says which to keep;
+// survivors(columns) gives the other leaves.
 #pragma once
 
 #include "chain.hpp"
@@ -73,6 +73,18 @@ ACCEL_OUTLINED i64 pack(T* to, const T* from, const bool* keep, i64 n) {
   return count;
 }
 
+/// Gives how many of `n` candidates survive.
+template <class K>
+ACCEL_FN i64 pack_survivors(const typename K::Result::Columns& packed, const typename K::Candidate::Columns& candidates,
+                            i64 n) {
+  i64 kept = 0;
+  if constexpr (!K::has_values) {
+    for (i64 i = 0; i < n; ++i) kept += candidates.v0[i] ? 1 : 0;
+  }
+  packed.each(K::survivors(candidates), [&](auto* to, auto* from) { kept = pack(to, from, candidates.v0, n); });
+  return kept;
+}
+
 template <class K>
 class FilterPass {
  public:
@@ -84,19 +96,12 @@ class FilterPass {
   ACCEL_FN static i64 combine(i64 left, i64 right) { return left + right; }
 
   ACCEL_OUTLINED i64 load(i64, i64 first, i64 n) {
-    Tile<typename K::Element, K::tile> tile;
-    const auto elements = tile.columns();
+    Tile<typename K::Candidate, K::tile> candidates;
     count_ = 0;
     for (i64 done = 0; done < n; done += K::tile) {
       const i64 some = min(K::tile, n - done);
-      k_.elements(first + done, some, elements);
-      i64 kept = 0;
-      if constexpr (!K::has_values) {
-        for (i64 i = 0; i < some; ++i) kept += elements.v0[i] ? 1 : 0;
-      }
-      packed_.columns().from(count_).each(K::survivors(elements),
-                                          [&](auto* to, auto* from) { kept = pack(to, from, elements.v0, some); });
-      count_ += kept;
+      k_.candidates(first + done, some, candidates.columns());
+      count_ += pack_survivors<K>(packed_.columns().from(count_), candidates.columns(), some);
     }
     return count_;
   }

@@ -2,7 +2,8 @@
 // crosses from one span into the next is finished in a second pass.
 //
 // K has size(), segments(), offsets(), outputs(), combine, prefetch(position), elements(first, n, out), and
-// values(segment, totals, n, out). In a run that has failed the offsets may be in any order, which must do no harm.
+// values(segment, totals, n, out); with `checks_offsets` also check(first, n, out). In a run that has failed the
+// offsets may be anything, which must do no harm.
 #pragma once
 
 #include "output.hpp"
@@ -18,6 +19,7 @@ class SegmentedFold {
   ACCEL_FN explicit SegmentedFold(const K& k) : k_(k), offsets_(k.offsets()), size_(k.size()) {}
 
   ACCEL_FN void run() {
+    if constexpr (K::checks_offsets) check_offsets();
     const i64 spans = max(divide_up(size_, span), i64(1));
     ends_ = reinterpret_cast<Ends*>(k_.host.allocate(k_.host, spans * i64(sizeof(Ends))));
     if (ends_ == nullptr) return;
@@ -41,6 +43,15 @@ class SegmentedFold {
     Element head, tail;
     i64 crossing;  ///< The segment of `tail`.
   };
+
+  ACCEL_FN void check_offsets() const {
+    constexpr i64 batch = 1024;
+    const i64 count = k_.segments() + 1;
+    k_.parallel(divide_up(count, batch), batch * 4, [&](i64 begin, i64 end) {
+      Tile<typename K::Checked, batch> unused;
+      for (i64 b = begin; b < end; ++b) k_.check(b * batch, min(batch, count - b * batch), unused.columns());
+    });
+  }
 
   /// The first segment that starts at `position` or later, else their count.
   ACCEL_OUTLINED i64 first_starting_at(i64 position) const {
@@ -67,9 +78,10 @@ class SegmentedFold {
   /// Writes the segments that start and end in the span.
   ACCEL_OUTLINED void fold_span(i64 number, bool is_last) const {
     const i64 begin = number * span, end = min(begin + span, size_);
-    const i64 first = first_starting_at(begin), stop = is_last ? k_.segments() : first_starting_at(end);
+    const i64 first = number == 0 ? 0 : first_starting_at(begin);
+    const i64 stop = is_last ? k_.segments() : first_starting_at(end);
     Ends& ends = ends_[number];
-    ends.crossing = first < stop && offset(stop) > end ? stop - 1 : none;
+    ends.crossing = !is_last && first < stop && offset(stop) > end ? stop - 1 : none;
     const i64 whole = ends.crossing == none ? stop : stop - 1;
 
     const bool uses_windows = K::reduces && size_ >= k_.segments() * (window / 8);

@@ -43,6 +43,19 @@ void write_elements(Source& source, Sweep elements, Id restart, ir::Combiner com
   source.combine("Element", combiner);
 }
 
+void write_scanner(Source& source, Id restart, const ir::Combiner& combiner) {
+  const bool only_adds = restart == ir::no_id && reduces(source.graph(), combiner) &&
+                         std::ranges::all_of(combiner.primitives, [](Op op) { return op == Op::add; });
+  source.member(cat("template <class K, i64 n>\nusing Scanner = ", only_adds ? "ScanSums" : "ScanTree", "<K, n>;\n"));
+}
+
+/// Gives a sweep the results of a scan.
+void pass_scanned(Sweep& sweep, Id restart, const Ids& inclusive, const Ids& preceding) {
+  sweep.parameters = "i64 first, const Element::Columns inclusive, const Element::Columns preceding";
+  name_leaves(sweep.columns, inclusive, "inclusive.v", "[i]", restart == ir::no_id ? 0 : 1);
+  name_leaves(sweep.columns, preceding, "preceding.v", "[i]", restart == ir::no_id ? 0 : 1);
+}
+
 std::string scan_source(const ir::Kernel& kernel, const ir::ScanKernel& scan, ScanLanes lanes) {
   Source source(kernel);
   ir::Builder& b = source.builder();
@@ -68,16 +81,11 @@ std::string scan_source(const ir::Kernel& kernel, const ir::ScanKernel& scan, Sc
   }
   write_elements(source, sweep, restart, in_scan_order, 16384);
 
-  const std::vector<Op>& primitives = scan.combiner.primitives;
-  const bool only_adds = restart == ir::no_id && reduces(kernel.graph, scan.combiner) &&
-                         std::ranges::all_of(primitives, [](Op op) { return op == Op::add; });
-  source.member(cat("template <class K, i64 n>\nusing Scanner = ", only_adds ? "ScanSums" : "ScanTree", "<K, n>;\n"));
+  write_scanner(source, restart, scan.combiner);
 
   sweep.name = "values";
-  sweep.parameters = "i64 first, const Element::Columns inclusive, const Element::Columns preceding";
   sweep.values = scan.values;
-  name_leaves(sweep.columns, scan.inclusive, "inclusive.v", "[i]", restart == ir::no_id ? 0 : 1);
-  name_leaves(sweep.columns, scan.preceding, "preceding.v", "[i]", restart == ir::no_id ? 0 : 1);
+  pass_scanned(sweep, restart, scan.inclusive, scan.preceding);
   source.sweep(sweep);
   return std::move(source).finish(
 #include "embedded/cpu_scan.inc"
@@ -90,6 +98,11 @@ std::string segments_source(const ir::Kernel& kernel, const ir::SegmentKernel& f
   source.extent("segments", fold.segments);
   source.member(
       cat("ACCEL_FN const auto* offsets() const { return parameters.in", kernel.graph[fold.offsets].imm, "; }\n"));
+  source.flag("checks_offsets", fold.check.has_value());
+  if (fold.check) {
+    source.record("Checked", types_of(source.graph(), {fold.check->value}));
+    source.sweep({.name = "check", .lane = fold.check->index, .values = {fold.check->value}, .record = "Checked"});
+  }
   write_elements(source, {.lane = fold.reduction.position, .values = fold.reduction.elements}, ir::no_id,
                  fold.reduction.combiner, 4096);
   source.prefetch(fold.reduction.elements, [&](Id index) { return index == fold.reduction.position; });
@@ -107,17 +120,33 @@ std::string segments_source(const ir::Kernel& kernel, const ir::SegmentKernel& f
 std::string filter_source(const ir::Kernel& kernel, const ir::FilterKernel& filter) {
   const std::size_t leaves = filter.values.size();
   Source source(kernel, leaves);
-  Ids element = only_where(source.builder(), filter.keep, filter.values);
-  element.insert(element.begin(), filter.keep);
-  source.record("Element", types_of(source.graph(), element));
-  source.constant("chunk", elements_in(32768, types_of(source.graph(), filter.values), 8192));
+  Sweep candidates{.name = "candidates",
+                   .lane = filter.index,
+                   .values = only_where(source.builder(), filter.keep, filter.values),
+                   .record = "Candidate"};
+  candidates.values.insert(candidates.values.begin(), filter.keep);
+  source.record("Candidate", types_of(source.graph(), candidates.values));
   source.flag("has_values", leaves != 0);
-  source.cost(element);
   source.extent("size", filter.size.actual);
   source.member(cat("ACCEL_FN i64* count() const { return parameters.out", leaves, "; }\n",
-                    "ACCEL_FN static Result::Columns survivors(const Element::Columns& all) { return {",
+                    "ACCEL_FN static Result::Columns survivors(const Candidate::Columns& all) { return {",
                     numbered("all.v", leaves, 1), "}; }\n"));
-  source.sweep({.name = "elements", .lane = filter.index, .values = element, .record = "Element"});
+  if (const auto& scan = filter.scan) {
+    write_elements(source, {.lane = filter.index, .values = scan->elements}, scan->restart, scan->combiner, 16384);
+    write_scanner(source, scan->restart, scan->combiner);
+    source.record("Keep", {ir::Type::boolean});
+    source.sweep({.name = "keeps", .lane = filter.index, .values = {filter.keep}, .record = "Keep"});
+    pass_scanned(candidates, scan->restart, scan->inclusive, scan->preceding);
+    candidates.parameters += ", const Keep::Columns keep";
+    candidates.columns[filter.keep] = "keep.v0[i]";
+    source.sweep(candidates);
+    return std::move(source).finish(
+#include "embedded/cpu_scanned_filter.inc"
+        , "run_scanned_filter(kernel);");
+  }
+  source.constant("chunk", elements_in(32768, types_of(source.graph(), filter.values), 8192));
+  source.cost(candidates.values);
+  source.sweep(candidates);
   return std::move(source).finish(
 #include "embedded/cpu_filter.inc"
       , "run_filter(kernel);");

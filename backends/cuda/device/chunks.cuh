@@ -3,6 +3,14 @@
 
 #include "teams.cuh"
 
+/// The total of a chunk's worth of elements, as it is. Where it must fit in 32 bits, this lets the compiler add in
+/// those.
+template <class Elements, class Op>
+ACCEL_DEVICE typename Op::Value small_total(typename Op::Value total) {
+  if constexpr (Elements::is_widened && Op::adds) total.v0 = i32(total.v0);
+  return total;
+}
+
 /// A thread's vectors of one chunk. They interleave with those of its neighbours, which suits memory best, unless order
 /// matters: then they are consecutive, so that the team has to combine only once for each chunk.
 template <class Reads, int depth, bool interleaved>
@@ -40,7 +48,25 @@ struct Chunk {
         }
       }
     }
-    return total;
+    return small_total<Elements, Op>(total);
+  }
+
+  /// The same where `count` is a multiple of the width.
+  template <class Elements, class Op, class... Extras>
+  ACCEL_DEVICE typename Op::Value fold_whole_vectors(const Parameters& a, Faults& faults, int count,
+                                                     const Extras&... extras) const {
+    typename Op::Value total{};
+    ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
+      typename Op::Value part = Elements::at(a, faults, vectors[u], 0, extras...);
+      ACCEL_UNROLL for (int k = 1; k < width; ++k) part =
+          Op::at(a, faults, part, Elements::at(a, faults, vectors[u], k, extras...));
+      if (u == 0) {
+        total = part;
+      } else if (offset + u * step < count) {
+        total = Op::at(a, faults, total, part);
+      }
+    }
+    return small_total<Elements, Op>(total);
   }
 
   /// The same for part of a chunk, with a test for each vector rather than for each element. That pays for long ones.
@@ -141,6 +167,9 @@ ACCEL_DEVICE typename Op::Value fold_chunks(const Parameters& a, Faults& faults,
     append(part, holders);
   };
 
+  const i64 start = begin;
+  if constexpr (Elements::Reads::realigns) begin = lesser(begin + Elements::Reads::lead(a, row, begin), end);
+  const int head = int(begin - start);
   int holders = team;
   ACCEL_NO_UNROLL for (; begin + size <= end; begin += size * i64(turns)) {
     if constexpr (by_warp && !Op::commutes) {
@@ -150,15 +179,28 @@ ACCEL_DEVICE typename Op::Value fold_chunks(const Parameters& a, Faults& faults,
       add(chunk.template fold<Elements, Op, 0>(a, faults, size, extras...), team);
     }
   }
-  if (begin < end) {
-    const int count = int(end - begin);
+  // Where order does not matter, the elements outside whole vectors are shared out, if they could be many.
+  constexpr bool shares_rest = Op::commutes && Elements::Reads::width >= 8;
+  const int rest = shares_rest && begin < end ? int(end - begin) % chunk.width : 0;
+  if (begin < end - rest) {
+    const int count = int(end - begin) - rest;
     const int tail_holders = lesser(chunk.holders(count), team);
     if (!started) holders = tail_holders;
-    chunk.load(a, row, begin, count);
-    if constexpr (Elements::Reads::width >= 8 && depth > 1) {
+    chunk.load(a, row, begin, shares_rest ? count & -chunk.width : count);
+    if constexpr (shares_rest) {
+      add(chunk.template fold_whole_vectors<Elements, Op>(a, faults, count, extras...), tail_holders);
+    } else if constexpr (Elements::Reads::width >= 8 && depth > 1) {
       add(chunk.template fold_by_vectors<Elements, Op>(a, faults, count, extras...), tail_holders);
     } else {
       add(chunk.template fold<Elements, Op, 1>(a, faults, count, extras...), tail_holders);
+    }
+  }
+  if (const int loose = head + rest; loose > 0) {
+    if (!started) holders = lesser(loose, team);
+    ACCEL_NO_UNROLL for (int done = 0; done < loose; done += holders) {
+      const int k = lesser(done + (lane_index() & (team - 1)), loose - 1);
+      append(element_at<Elements>(a, faults, row, (k < head ? start : end - loose) + k, extras...),
+             lesser(holders, loose - done));
     }
   }
   faults.publish();

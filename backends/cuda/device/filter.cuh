@@ -59,11 +59,24 @@ ACCEL_DEVICE void copy_run(T* to, const T* from, int count) {
   }
 }
 
+/// Stands for the TileScan of a filter that has none.
+struct NoScan {
+  using Value = u32;
+
+  ACCEL_DEVICE NoScan(const Parameters&, Faults&, const Link<Value>&, i64, int, int, i64, i64, i64) {}
+
+  template <class Elements, int width>
+  ACCEL_DEVICE void finish(const Parameters& a, Faults& faults, int, const Vector<typename Elements::Reads>& vector,
+                           int, typename Elements::Result (&results)[width]) const {
+    ACCEL_UNROLL for (int lane = 0; lane < width; ++lane) results[lane] = Elements::at(a, faults, vector, lane);
+  }
+};
+
 /// `Split` takes what `Elements` gives apart into the outputs' leaves, none over `widest` bytes, and whether to keep
-/// them.
-template <class Elements, class Split, class Outputs, int threads, int depth, int widest>
+/// them. A thread loads `batch` of its vectors at a time.
+template <class Scan, class Elements, class Split, class Outputs, int threads, int depth, int batch, int widest>
 ACCEL_DEVICE void filter_tiles(const Parameters& a, Faults& faults, i64* survivors, i64 size, i64 ahead, u32* counter,
-                               Status<i64>* statuses) {
+                               Status<i64>* statuses, Status<typename Scan::Value>* scan_statuses) {
   using Reads = typename Elements::Reads;
   constexpr int width = Reads::width;
   constexpr int step = warp_size * width;
@@ -77,16 +90,22 @@ ACCEL_DEVICE void filter_tiles(const Parameters& a, Faults& faults, i64* survivo
   const int count = int(lesser(size - base, i64(tile)));
   const int offset = warp_index() * depth * step + lane_index() * width;
 
-  Vector<Reads> vectors[depth];
-  load_vectors(a, 0, base, offset, step, count, vectors);
-
+  const Scan scan(a, faults, {scan_statuses, number, number == tiles - 1}, base, count, offset, base + ahead * tile,
+                  size, size);
   using Kept = Flags<depth * width>;
   Held<typename Split::Value, depth * width> items;
   Kept kept = 0;
-  ACCEL_UNROLL for (int at = 0; at < depth * width; ++at) {
-    const auto element = Elements::at(a, faults, vectors[at / width], at % width);
-    items.set(at, Split::value(element));
-    if (Split::flag(element)) kept |= Kept(1) << at;
+  ACCEL_UNROLL for (int done = 0; done < depth; done += batch) {
+    Vector<Reads> vectors[batch];
+    load_vectors(a, 0, base, offset + done * step, step, count, vectors);
+    ACCEL_UNROLL for (int u = done; u < done + batch; ++u) {
+      typename Elements::Result elements[width] = {};
+      scan.template finish<Elements>(a, faults, u, vectors[u - done], count - offset - u * step, elements);
+      ACCEL_UNROLL for (int k = 0; k < width; ++k) {
+        items.set(u * width + k, Split::value(elements[k]));
+        if (Split::flag(elements[k])) kept |= Kept(1) << (u * width + k);
+      }
+    }
   }
   if (count < tile) {
     ACCEL_UNROLL for (int u = 0; u < depth; ++u) kept &=

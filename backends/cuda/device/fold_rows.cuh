@@ -47,6 +47,25 @@ ACCEL_DEVICE void fold_tiny_rows(const Parameters& a, Faults& faults, i64 rows, 
   }
 }
 
+/// For rows of a few vectors and a part, which would leave much of a team idle. A lane loads `batch` elements at a
+/// time.
+template <class Elements, class Op, class Results, class Outputs, int threads, int batch>
+ACCEL_DEVICE void fold_row_for_lane(const Parameters& a, Faults& faults, i64 rows, int length) {
+  const i64 row = block_index() * threads + thread_index();
+  if (row >= rows) return;
+  typename Op::Value total{};
+  if (length > 0) total = element_at<Elements>(a, faults, row, 0);
+  int done = 1;
+  ACCEL_NO_UNROLL for (; done + batch <= length; done += batch) {
+    typename Op::Value elements[batch];
+    ACCEL_UNROLL for (int k = 0; k < batch; ++k) elements[k] = element_at<Elements>(a, faults, row, i64(done) + k);
+    ACCEL_UNROLL for (int k = 0; k < batch; ++k) total = Op::at(a, faults, total, elements[k]);
+  }
+  ACCEL_NO_UNROLL for (; done < length; ++done) total =
+      Op::at(a, faults, total, element_at<Elements>(a, faults, row, done));
+  store_element<Outputs>(a, row, Results::at(a, faults, row, total));
+}
+
 /// A team of 2^team_bits lanes for each row.
 template <class Elements, class Op, class Results, class Outputs, int threads, int depth>
 ACCEL_DEVICE void fold_short_rows(const Parameters& a, Faults& faults, i64 rows, i64 length, int team_bits) {

@@ -23,6 +23,35 @@ ACCEL_DEVICE i64 opaque(i64 word) {
   return word;
 }
 
+/// The bytes of two words that the lowest four hexadecimal digits of `choice` name, each from 0 to 7.
+ACCEL_DEVICE u32 permute_bytes(u32 low, u32 high, u32 choice) {
+  u32 word;
+  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(low), "r"(high), "r"(choice));
+  return word;
+}
+/// In one instruction, where a shift and a mask take two.
+ACCEL_DEVICE u8 byte_of(u32 word, int place) {
+  const u32 byte = permute_bytes(word, 0, 0x4440 + place);
+  __builtin_assume(byte < 256);
+  return u8(byte);
+}
+
+// least_halves and greatest_halves, of the unsigned 16-bit halves of two words.
+#if __CUDA_ARCH__ >= 900
+#define ACCEL_HALVES(name, instruction, choice)                       \
+  ACCEL_DEVICE u32 name(u32 x, u32 y) {                               \
+    asm(instruction ".u16x2 %0, %1, %2;" : "=r"(x) : "r"(x), "r"(y)); \
+    return x;                                                         \
+  }
+#else
+#define ACCEL_HALVES(name, instruction, choice)                                          \
+  ACCEL_DEVICE u32 name(u32 x, u32 y) {                                                  \
+    return permute_bytes((x << 16) choice(y << 16) ? x : y, x choice y ? x : y, 0x7610); \
+  }
+#endif
+ACCEL_HALVES(least_halves, "min", <)
+ACCEL_HALVES(greatest_halves, "max", >)
+
 ACCEL_DEVICE void sync_block() { __syncthreads(); }
 /// A barrier that also counts the threads whose flag holds.
 ACCEL_DEVICE int sync_block_count(bool flag) { return __syncthreads_count(flag); }

@@ -1,4 +1,4 @@
-// Loads of consecutive elements of one or two bytes, from any address that such an element may have.
+// Loads of consecutive elements by whole words, from any address that such an element may have.
 #pragma once
 
 #include "kernel.cuh"
@@ -30,4 +30,29 @@ ACCEL_DEVICE WordRun<bytes / 4> load_narrow(const T* from) {
   ACCEL_UNROLL for (int k = 0; k < count; ++k) run.words[k] =
       u32((u64(around[k + 1]) << 32 | around[k]) << 8 * head >> 32);
   return run;
+}
+
+/// The run that begins `offset` bytes into `low`, and goes on into `high`.
+template <int count>
+ACCEL_DEVICE WordRun<count> run_from(const WordRun<count>& low, const WordRun<count>& high, u32 offset) {
+  u32 words[2 * count];
+  ACCEL_UNROLL for (int k = 0; k < 2 * count; ++k) words[k] = k < count ? low.words[k] : high.words[k - count];
+  ACCEL_UNROLL for (int by = count / 2; by > 0; by /= 2) {
+    ACCEL_UNROLL for (int k = 0; k < count + by; ++k) words[k] = (offset & 4 * by) != 0 ? words[k + by] : words[k];
+  }
+  WordRun<count> run;
+  ACCEL_UNROLL for (int k = 0; k < count; ++k) run.words[k] =
+      u32((u64(words[k + 1]) << 32 | words[k]) >> offset % 4 * 8);
+  return run;
+}
+
+/// Two aligned loads, each as long as a Word. As many bytes must be there to read before the run, and after it.
+template <class Word>
+ACCEL_DEVICE WordRun<sizeof(Word) / 4> load_straddling(const void* from) {
+  const u32 offset = u32(reinterpret_cast<u64>(from)) % sizeof(Word);
+  const Word* const start = reinterpret_cast<const Word*>(static_cast<const u8*>(from) - offset);
+  const Word words[] = {load_word(start), load_word(start + 1)};
+  WordRun<sizeof(Word) / 4> runs[2];
+  copy_bytes(runs, words, sizeof(runs));
+  return run_from(runs[0], runs[1], offset);
 }

@@ -4,6 +4,7 @@
 // A vector counts as a matrix one strip wide, whose rows follow each other.
 //
 // A Strip has: rounds; reach_y and reach_x; halo, in columns; and taps(lines, x), what a cell reads from the grid.
+// If it has pairs, each word holds a cell of the strip's upper half and one of its lower half.
 // Other inputs come through Windows on a Patch of one row.
 #pragma once
 
@@ -45,7 +46,9 @@ ACCEL_DEVICE void rounds_on_strip(const Parameters& a, Faults& faults, const Str
 
   const i64 top = strips.top + number / u32(strips.across) * strips.rows;
   if (top >= strips.bottom) return;
-  const int rows = int(lesser(strips.rows, strips.bottom - top));
+  const int height = int(lesser(strips.rows, strips.bottom - top));
+  const int rows = Strip::pairs ? divide_up(height, 2) : height;
+  const i64 to_lower_half = (height - rows) * strips.row_length;
   // The last strip steps back to fit.
   const i64 left = strips.left + i64(number % u32(strips.across)) * useful;
   const i64 column = lesser(left, strips.right - useful) - Strip::halo + lane_index() * width;
@@ -55,11 +58,32 @@ ACCEL_DEVICE void rounds_on_strip(const Parameters& a, Faults& faults, const Str
 
   const auto load_row = [&](i64 at) {
     Row row;
+    int count = 0;
     Inputs::each(a, [&](const auto* input, auto leaf) {
       const auto pack = load_pack<width, Patch::access>(input + at);
-      ACCEL_UNROLL for (int x = 0; x < width; ++x) row.lanes[x].*leaf = pack.lanes[x];
+      if constexpr (Strip::pairs) {
+        const u32 upper = same_bits<u32>(pack),
+                  lower = same_bits<u32>(load_pack<width, Patch::access>(input + at + to_lower_half));
+        ACCEL_UNROLL for (int x = 0; x < width; ++x) row.lanes[x].words[count] =
+            permute_bytes(upper, lower, 0x400 + 0x101 * x) & 0x00ff00ff;
+        ++count;
+      } else {
+        ACCEL_UNROLL for (int x = 0; x < width; ++x) row.lanes[x].*leaf = pack.lanes[x];
+      }
     });
     return row;
+  };
+  const auto store_row = [&](i64 at, const Row& row) {
+    if constexpr (Strip::pairs) {
+      int leaf = 0;
+      Outputs::each(a, [&]<class Byte>(Byte* output, auto) {
+        const auto halves = bytes_of_pairs(row.lanes, leaf++);
+        store_pack<Outputs::access>(output + at, same_bits<Pack<Byte, width>>(halves.words[0]));
+        store_pack<Outputs::access>(output + at + to_lower_half, same_bits<Pack<Byte, width>>(halves.words[1]));
+      });
+    } else {
+      store_vector<Outputs>(a, at, row.lanes);
+    }
   };
   Row coming[batch];
   ACCEL_UNROLL for (int k = 0; k < batch; ++k) coming[k] = load_row(position + k * stride);
@@ -85,10 +109,14 @@ ACCEL_DEVICE void rounds_on_strip(const Parameters& a, Faults& faults, const Str
           } else {
             index = {cell[0] * stride + cell[1]};
           }
-          row.lanes[x] = Interior::at(a, faults, index, Strip::taps(rounds[round], x), windows.taps(0, 0, x));
+          if constexpr (Strip::pairs) {
+            row.lanes[x] = Interior::at(Strip::taps(rounds[round], x));
+          } else {
+            row.lanes[x] = Interior::at(a, faults, index, Strip::taps(rounds[round], x), windows.taps(0, 0, x));
+          }
         }
       }
-      if (stores && u32(first + k - lag) < u32(rows)) store_vector<Outputs>(a, position - lag * stride, row.lanes);
+      if (stores && u32(first + k - lag) < u32(rows)) store_row(position - lag * stride, row);
       position += stride;
     }
   }

@@ -1,7 +1,8 @@
 // How a warp finds its segments. Elements and the ends of segments, merged in order, form a path that is cut into equal
 // stretches, one for each warp.
 //
-// In a run that has failed the offsets may be in any order, and must still cause no overrun and no endless wait.
+// The offsets may be anything, unchecked or in a run that has failed, and must still cause no overrun and no endless
+// wait.
 #pragma once
 
 #include "vectors.cuh"
@@ -12,7 +13,11 @@ struct SegmentPath {
   i64 count;
   i64 size;
 
-  ACCEL_DEVICE i64 start(i64 segment) const { return i64(offsets[segment]); }
+  /// An offset that is out of range stays so, but cannot make a sum overflow.
+  ACCEL_DEVICE i64 start(i64 segment) const {
+    const i64 offset = i64(offsets[segment]);
+    return sizeof(Offset) < 8 ? offset : i64(lesser(u64(offset), u64(size) + 1));
+  }
   ACCEL_DEVICE i64 length() const { return size + count; }
 
   /// How many segments end within the path's first `steps`. Each half of a warp makes a search of its own.
@@ -60,9 +65,14 @@ class SegmentWindow {
   ACCEL_DEVICE bool end_by(int stop) {
     const bool was_open = lane_index() >= done_;
     const u32 open = ballot(was_open && to_ > stop);
+    has_fallen_ |= was_open && to_ < greater(from_, 0);
     done_ = open == 0 ? warp_size : first_lane(open);
     return was_open && lane_index() < done_;
   }
+
+  /// At the end of the stretch: whether all its segments ended there, and none before it began. If that holds for every
+  /// stretch, the offsets rise.
+  ACCEL_DEVICE bool was_orderly() const { return !warp_any(has_fallen_) && first_ + done_ >= end_segment_; }
 
   ACCEL_DEVICE void advance() {
     first_ += warp_size;
@@ -104,4 +114,5 @@ class SegmentWindow {
   int end_;
   i64 end_segment_, first_;
   int done_, from_, to_, next_to_;
+  bool has_fallen_ = false;
 };

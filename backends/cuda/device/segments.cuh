@@ -6,7 +6,22 @@
 #include "segment_paths.cuh"
 #include "warp_scan.cuh"
 
-template <class Elements, class Op, class Results, class Outputs, class Path, int threads, int depth>
+/// For offsets that have been checked before.
+struct NoCheck {
+  static ACCEL_DEVICE void at(const Parameters&, Faults&, i64) {}
+};
+
+/// A pass that only checks `count` offsets.
+template <class Check, int threads, int depth>
+ACCEL_DEVICE void check_offsets(const Parameters& a, Faults& faults, i64 count) {
+  const i64 first = block_index() * (threads * depth) + thread_index();
+  const auto check = [&](Faults& notes, int u) { Check::at(a, notes, lesser(first + u * threads, count - 1)); };
+  if (!faults.would_fail([&](Faults& notes) { ACCEL_UNROLL for (int u = 0; u < depth; ++u) check(notes, u); })) return;
+  ACCEL_NO_UNROLL for (int u = 0; u < depth; ++u) check(faults, u);
+}
+
+/// `Check` is run on the first offset, the last, and those of any stretch that finds something amiss.
+template <class Elements, class Op, class Results, class Outputs, class Check, class Path, int threads, int depth>
 class SegmentFold {
  public:
   using Value = typename Op::Value;
@@ -81,11 +96,20 @@ class SegmentFold {
     }
     store_window();
 
+    if (number == 0 && lane_index() < 2) Check::at(a, faults, lane_index() * path.count);
+    if (!window.was_orderly()) {
+      // The run fails. Later kernels still go on, so they are left no result that was never written.
+      ACCEL_NO_UNROLL for (i64 k = first_segment + lane_index(); k < end_segment; k += warp_size) {
+        Check::at(a, faults, k + 1);
+        store_element<Outputs>(a, k, typename Results::Result{});
+      }
+    }
     faults.publish();
     if (lane_index() == 0 && (number + 1) * stretch < path.length()) leftovers[number].post(Posted::aggregate, carry);
     if (!inherits) return;
     own = shuffle(own, int(first_segment % warp_size));
-    total = inherit(a, faults, leftovers, lesser((first_start + first_segment) / stretch, number), number);
+    total =
+        inherit(a, faults, leftovers, lesser(greater<i64>(first_start + first_segment, 0) / stretch, number), number);
     if (lane_index() != 0) return;
     if (path.start(first_segment + 1) > origin + begin) total = Op::at(a, faults, total, own);
     store_element<Outputs>(a, first_segment, Results::at(a, faults, first_segment, total));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "boxes.cuh"
+#include "shifted_stores.cuh"
 #include "windows.cuh"
 
 template <class Edge, class Index, class Outputs, int rank>
@@ -46,12 +47,19 @@ ACCEL_DEVICE void stencil_layers(const Parameters& a, Faults& faults, const Box<
 
 /// Patches are numbered along whole rows of the grid, so that warps keep to cache lines. On the other axes the last
 /// patch steps back to fit, and leaves out the stores of the one before, whose cells might round otherwise.
+///
+/// Patches that straddle words shift their stores. The last lane of a warp then repeats the first of the next warp.
 template <class Interior, class Index, class Outputs, class Patch, class Windows, int rank>
-ACCEL_DEVICE void stencil_patch(const Parameters& a, Faults& faults, const Box<rank>& box, i64 number) {
+ACCEL_DEVICE void stencil_patch(const Parameters& a, Faults& faults, const Box<rank>& box, i64 number, i64 patches) {
   constexpr int last = rank - 1, width = Patch::width, lines = Patch::planes * Patch::rows;
+  constexpr bool shifts = Patch::access == Access::straddling;
+  if (shifts) number -= u64(number) / warp_size;
+  const bool is_patch = number < patches;
   i64 corner[rank];
   corner[last] = take_digit(number, u64(box.extent[last]) / width, last) * width;
-  if (corner[last] < box.begin[last] || corner[last] >= box.end[last]) return;
+  const bool is_inside = is_patch && corner[last] >= box.begin[last] && corner[last] < box.end[last];
+  const u32 lanes = shifts ? ballot(is_inside) : 0;
+  if (!is_inside) return;
   int first_plane = 0, first_row = 0;
   ACCEL_UNROLL for (int axis = last - 1; axis >= 0; --axis) {
     const int step = axis == last - 1 ? Patch::rows : axis == last - 2 ? Patch::planes : 1;
@@ -64,6 +72,8 @@ ACCEL_DEVICE void stencil_patch(const Parameters& a, Faults& faults, const Box<r
   const i64 position = box.position(corner), row_stride = box.extent[last];
   const i64 plane_stride = row_stride * box.extent[greater(last - 1, 0)];
 
+  const RunPlace place(lane_index() < warp_size - 1, corner[last] == box.begin[last],
+                       corner[last] + width == box.end[last]);
   Windows windows;
   ACCEL_UNROLL for (int line = -Patch::ahead; line < lines; ++line) {
     if (const int next = line + Patch::ahead; next < lines) {
@@ -73,15 +83,34 @@ ACCEL_DEVICE void stencil_patch(const Parameters& a, Faults& faults, const Box<r
     }
     if (line < 0) continue;
     const int z = line / Patch::rows, y = line % Patch::rows;
-    typename Interior::Result results[width];
-    ACCEL_UNROLL for (int x = 0; x < width; ++x) {
-      i64 index[rank];
-      ACCEL_UNROLL for (int axis = 0; axis < rank; ++axis) {
-        index[axis] = corner[axis] + (axis == last ? x : axis == last - 1 ? y : axis == last - 2 ? z : 0);
+    const bool stores = z >= first_plane && y >= first_row;
+    const i64 first = position + z * plane_stride + y * row_stride;
+    if constexpr (Patch::pairs) {
+      typename Interior::Result pairs[width / 2];
+      ACCEL_UNROLL for (int x = 0; x < width / 2; ++x) pairs[x] = Interior::at(windows.taps(z, y, x));
+      int leaf = 0;
+      Outputs::each(a, [&]<class T>(T* output, auto) {
+        const auto words = bytes_of_pairs(pairs, leaf++);
+        if constexpr (shifts) {
+          store_shifted(output, first, words, place, stores, lanes);
+        } else if (stores) {
+          store_pack<Access::aligned>(output + first, same_bits<Pack<T, width>>(words));
+        }
+      });
+    } else {
+      typename Interior::Result results[width];
+      ACCEL_UNROLL for (int x = 0; x < width; ++x) {
+        i64 index[rank];
+        ACCEL_UNROLL for (int axis = 0; axis < rank; ++axis) {
+          index[axis] = corner[axis] + (axis == last ? x : axis == last - 1 ? y : axis == last - 2 ? z : 0);
+        }
+        results[x] = Interior::at(a, faults, same_bits<Index>(index), windows.taps(z, y, x));
       }
-      results[x] = Interior::at(a, faults, same_bits<Index>(index), windows.taps(z, y, x));
+      if constexpr (shifts) {
+        store_shifted<Outputs>(a, first, results, place, stores, lanes);
+      } else if (stores) {
+        store_vector<Outputs>(a, first, results);
+      }
     }
-    if (z >= first_plane && y >= first_row)
-      store_vector<Outputs>(a, position + z * plane_stride + y * row_stride, results);
   }
 }

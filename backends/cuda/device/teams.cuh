@@ -22,8 +22,8 @@ constexpr bool suits_trial = Faults::possible && !Elements::harmless && Op::harm
 template <class Elements, class... Extras>
 ACCEL_DEVICE void find_fault(const Parameters& a, Faults& faults, i64 outer, i64 first, int count,
                              const Extras&... extras) {
-  const auto vector = load_clamped<typename Elements::Reads>(a, outer, first, 0, count);
-  ACCEL_UNROLL for (int k = 0; k < Elements::Reads::width; ++k) Elements::at(a, faults, vector, k, extras...);
+  const int lanes = lesser(count, Elements::Reads::width);
+  ACCEL_NO_UNROLL for (int k = 0; k < lanes; ++k) element_at<Elements>(a, faults, outer, first + k, extras...);
 }
 
 /// For teams of at most a warp. The first member gets the result.

@@ -40,9 +40,10 @@ struct Pack {
 };
 
 enum class Access {
-  by_lane,    ///< Needs no alignment.
-  aligned,    ///< To Pack::word_bytes.
-  streaming,  ///< Aligned, in global memory, and not expected to be used again.
+  by_lane,     ///< Needs no alignment.
+  straddling,  ///< Needs none either, but may read up to a vector further on each side. For Held::load.
+  aligned,     ///< To Pack::word_bytes.
+  streaming,   ///< Aligned, in global memory, and not expected to be used again.
 };
 
 /// Lane k is from[k * direction], where the direction is 1 or -1.
@@ -73,14 +74,25 @@ class Held {
   /// Loads as load_pack does.
   template <Access access, int direction>
   ACCEL_DEVICE void load(const T* from) {
-    if constexpr (sharing > 1 && count >= sharing && direction > 0 && access != Access::by_lane) {
+    constexpr int bytes = count * sizeof(T);
+    constexpr bool is_aligned = access == Access::aligned || access == Access::streaming;
+    constexpr bool straddles = access == Access::straddling && bytes >= 4 && bytes <= 16;
+    constexpr bool is_narrow = !is_aligned && sharing > 1 && bytes >= 8;
+    if constexpr (direction < 0 && (straddles || is_narrow)) {
+      Held forwards;
+      forwards.template load<access, 1>(from - (count - 1));
+      ACCEL_UNROLL for (int k = 0; k < count; ++k) set(k, forwards[count - 1 - k]);
+    } else if constexpr (straddles) {
+      const auto run = load_straddling<typename WordOfSize<bytes>::type>(from);
+      copy_bytes(words_, &run, bytes);
+    } else if constexpr (is_narrow) {
+      const auto run = load_narrow<bytes>(from);
+      ACCEL_UNROLL for (int k = 0; k < count / sharing; ++k) words_[k] = run.words[k];
+    } else if constexpr (is_aligned && sharing > 1 && count >= sharing && direction > 0) {
       const auto pack = load_pack<count / sharing, access>(reinterpret_cast<const u32*>(from));
       ACCEL_UNROLL for (int k = 0; k < count / sharing; ++k) words_[k] = pack.lanes[k];
-    } else if constexpr (sharing > 1 && count >= 2 * sharing && direction > 0) {
-      const auto run = load_narrow<count * sizeof(T)>(from);
-      ACCEL_UNROLL for (int k = 0; k < count / sharing; ++k) words_[k] = run.words[k];
     } else {
-      const auto pack = load_pack<count, access, direction>(from);
+      const auto pack = load_pack<count, is_aligned ? access : Access::by_lane, direction>(from);
       ACCEL_UNROLL for (int k = 0; k < count; ++k) set(k, pack.lanes[k]);
     }
   }
@@ -92,6 +104,9 @@ class Held {
       return same_bits<T>(WordOf<T>(words_[k / sharing] >> k % sharing * bits));
     }
   }
+
+  /// The same for a u8 whose user needs the bits above it cleared.
+  ACCEL_DEVICE u8 byte(int k) const { return byte_of(words_[k / 4], k % 4); }
 
   ACCEL_DEVICE void set(int k, const T& value) {
     if constexpr (sharing == 1) {
@@ -182,6 +197,15 @@ struct Vector {
 template <class Reads>
 ACCEL_DEVICE Vector<Reads> load_whole(const Parameters& a, i64 outer, i64 first) {
   return {outer, first, Reads::width - 1, Reads::template load<true>(a, outer, first, Reads::width - 1)};
+}
+
+/// One element by itself, at any index.
+template <class Elements, class... Extras>
+ACCEL_DEVICE typename Elements::Result element_at(const Parameters& a, Faults& faults, i64 outer, i64 index,
+                                                  const Extras&... extras) {
+  using Reads = typename Elements::Reads;
+  return Elements::at(a, faults, Vector<Reads>{outer, index, 0, Reads::template load<false>(a, outer, index, 0)}, 0,
+                      extras...);
 }
 
 /// The vector at `offset` among the `count` > 0 indices from `base`. One past the end stands for the last one again.

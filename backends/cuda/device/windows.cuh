@@ -1,29 +1,18 @@
 // The values around a patch of cells, held in registers.
 //
-// A Patch has planes, rows and width, its extents on the three innermost axes, and access. The generated Windows has
+// A Patch has planes, rows and width, its extents on the three innermost axes; access; and Line, which is
+// PairedLine if it has pairs, else WindowLine. The generated Windows has
 // each(a, f), which calls f(window, input), and taps(z, y, x), the values that the patch's cell reads from them.
 #pragma once
 
 #include "vectors.cuh"
 
-/// What a patch needs of an input that is read at offsets z0..z1, y0..y1 and x0..x1.
-template <class T, class Patch, int z0, int z1, int y0, int y1, int x0, int x1>
-struct Window {
-  static constexpr int width = Patch::width, length = width + x1 - x0;
-
-  T cells[Patch::planes + z1 - z0][Patch::rows + y1 - y0][length];
-
-  ACCEL_DEVICE T at(int z, int y, int x) const { return cells[z - z0][y - y0][x - x0]; }
-
-  /// Loads the lines that row (z, y) of the patch is the first to need. The compiler drops those that no cell reads.
-  ACCEL_DEVICE void advance(const T* corner, i64 plane_stride, i64 row_stride, int z, int y) {
-    ACCEL_UNROLL for (int dz = z0; dz <= z1; ++dz) {
-      ACCEL_UNROLL for (int dy = y0; dy <= y1; ++dy) {
-        if ((z > 0 && dz < z1) || (y > 0 && dy < y1)) continue;
-        load_from<x0>(cells[z + dz - z0][y + dy - y0], corner + (z + dz) * plane_stride + (y + dy) * row_stride);
-      }
-    }
-  }
+/// `length` values from `x0` on, around a vector that starts at 0.
+template <class T, Access access, int width, int x0, int length>
+class WindowLine {
+ public:
+  ACCEL_DEVICE void load(const T* vector) { load_from<x0>(vector); }
+  ACCEL_DEVICE T at(int x) const { return cells_[x - x0]; }
 
  private:
   /// The narrowest aligned piece that holds all that is wanted of the vector in which `x` lies.
@@ -35,12 +24,99 @@ struct Window {
   }
 
   template <int x>
-  static ACCEL_DEVICE void load_from(T (&line)[length], const T* source) {
+  ACCEL_DEVICE void load_from(const T* source) {
     if constexpr (x < x0 + length) {
-      constexpr int piece = Patch::access == Access::by_lane ? 1 : piece_at(x), start = x & -piece;
+      constexpr int piece = access == Access::by_lane ? 1 : piece_at(x), start = x & -piece;
       const auto pack = load_read_only(reinterpret_cast<const Pack<T, piece>*>(source + start));
-      ACCEL_UNROLL for (int k = x; k < lesser(start + piece, x0 + length); ++k) line[k - x0] = pack.lanes[k - start];
-      load_from<start + piece>(line, source);
+      ACCEL_UNROLL for (int k = x; k < lesser(start + piece, x0 + length); ++k) cells_[k - x0] = pack.lanes[k - start];
+      load_from<start + piece>(source);
+    }
+  }
+
+  T cells_[length];
+};
+
+/// For elements of one or two bytes at any address. They stay in the aligned words that hold them until they are
+/// wanted. Those reach up to 3 bytes before the line, and 7 after it.
+template <class T, int width, int x0, int length>
+class WindowLine<T, Access::straddling, width, x0, length> {
+ public:
+  ACCEL_DEVICE void load(const T* vector) {
+    offset_ = u32(reinterpret_cast<u64>(vector + x0)) % 4;
+    const u32* const source = reinterpret_cast<const u32*>(reinterpret_cast<const u8*>(vector + x0) - offset_);
+    ACCEL_UNROLL for (int k = 0; k < count; ++k) words_[k] = load_word_read_only(source + k);
+  }
+
+  ACCEL_DEVICE u32 word(int k) const { return u32((u64(words_[k + 1]) << 32 | words_[k]) >> 8 * offset_); }
+  ACCEL_DEVICE T at(int x) const {
+    const int byte = (x - x0) * sizeof(T);
+    return same_bits<T>(WordOf<T>(sizeof(T) == 1 ? byte_of(word(byte / 4), byte % 4) : word(byte / 4) >> byte % 4 * 8));
+  }
+
+ private:
+  static constexpr int count = divide_up<int>(length * sizeof(T), 4) + 1;
+  u32 words_[count], offset_;
+};
+
+/// A line of bytes that gives each cell of the vector's first half in a pair with its twin of the second half.
+template <class T, Access access, int width, int x0, int length>
+class PairedLine {
+ public:
+  ACCEL_DEVICE void load(const T* vector) {
+    if constexpr (straddles) {
+      straddled_.load(vector);
+    } else {
+      const u32* const source = reinterpret_cast<const u32*>(vector);
+      const auto own = load_read_only(reinterpret_cast<const WordRun<width / 4>*>(vector));
+      ACCEL_UNROLL for (int k = origin / 4; k < origin / 4 + count; ++k) {
+        words_[k - origin / 4] = u32(k) < width / 4 ? own.words[k] : load_word_read_only(source + k);
+      }
+    }
+  }
+
+  ACCEL_DEVICE u32 at(int x) const {
+    const int byte = x - origin;
+    const u32 two_pairs = permute_bytes(word(byte / 4), word((byte + width / 2) / 4), byte % 4 < 2 ? 0x5410 : 0x7632);
+    return byte % 2 == 0 ? two_pairs & 0x00ff00ff : permute_bytes(two_pairs, 0, 0x4341);
+  }
+
+ private:
+  static constexpr bool straddles = access == Access::straddling;
+  static constexpr int origin = straddles ? x0 : x0 & -4, count = divide_up(x0 + length - origin, 4);
+
+  ACCEL_DEVICE u32 word(int k) const { return straddles ? straddled_.word(k) : words_[k]; }
+
+  WindowLine<T, Access::straddling, width, x0, length> straddled_;
+  u32 words_[count];
+};
+
+/// What a patch needs of an input that is read at offsets z0..z1, y0..y1 and x0..x1.
+template <class T, class Patch, int z0, int z1, int y0, int y1, int x0, int x1>
+struct Window {
+  typename Patch::template Line<T, Patch::access, Patch::width, x0, Patch::width + x1 - x0>
+      lines[Patch::planes + z1 - z0][Patch::rows + y1 - y0];
+
+  ACCEL_DEVICE auto at(int z, int y, int x) const { return lines[z - z0][y - y0].at(x); }
+
+  /// Loads the lines that row (z, y) of the patch is the first to need. The compiler drops those that no cell reads.
+  ACCEL_DEVICE void advance(const T* corner, i64 plane_stride, i64 row_stride, int z, int y) {
+    ACCEL_UNROLL for (int dz = z0; dz <= z1; ++dz) {
+      ACCEL_UNROLL for (int dy = y0; dy <= y1; ++dy) {
+        if ((z > 0 && dz < z1) || (y > 0 && dy < y1)) continue;
+        lines[z + dz - z0][y + dy - y0].load(corner + (z + dz) * plane_stride + (y + dy) * row_stride);
+      }
     }
   }
 };
+
+/// One leaf of the first cell of each pair, and then of the second.
+template <class Pair, int count>
+ACCEL_DEVICE WordRun<count / 2> bytes_of_pairs(const Pair (&pairs)[count], int leaf) {
+  WordRun<count / 2> run;
+  const auto two_pairs = [&](int x) { return permute_bytes(pairs[x].words[leaf], pairs[x + 1].words[leaf], 0x6240); };
+  ACCEL_UNROLL for (int k = 0; k < count / 4; ++k) {
+    run.words[k] = permute_bytes(two_pairs(4 * k), two_pairs(4 * k + 2), 0x5410);
+    run.words[k + count / 4] = permute_bytes(two_pairs(4 * k), two_pairs(4 * k + 2), 0x7632);
+  }
+  return run;
+}

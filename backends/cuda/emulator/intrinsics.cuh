@@ -61,6 +61,15 @@ inline u8* dynamic_shared() { return accel_machine->dynamic_shared; }
 inline u32 opaque(u32 word) { return word; }
 inline i64 opaque(i64 word) { return word; }
 
+inline u32 permute_bytes(u32 low, u32 high, u32 choice) {
+  u32 word = 0;
+  for (int k = 0; k < 4; ++k) word |= u32(u8((u64(high) << 32 | low) >> (choice >> 4 * k & 7) * 8)) << 8 * k;
+  return word;
+}
+inline u8 byte_of(u32 word, int place) { return u8(word >> 8 * place); }
+inline u32 least_halves(u32 x, u32 y) { return permute_bytes(x << 16 < y << 16 ? x : y, x < y ? x : y, 0x7610); }
+inline u32 greatest_halves(u32 x, u32 y) { return permute_bytes(x << 16 > y << 16 ? x : y, x > y ? x : y, 0x7610); }
+
 inline int thread_index() { return accel_machine->thread; }
 inline int block_threads() { return accel_machine->threads; }
 inline i64 block_index() { return accel_machine->block[0]; }

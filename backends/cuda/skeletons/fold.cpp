@@ -16,7 +16,7 @@ constexpr std::string_view fold_columns_text =
 #include "embedded/cuda_fold_columns.inc"
     ;
 
-enum class FoldLayout : std::uint8_t { long_rows, short_rows, tiny_rows, columns };
+enum class FoldLayout : std::uint8_t { long_rows, short_rows, tiny_rows, row_for_lane, columns };
 
 /// Which way the reads that depend on both the row and the position run through memory.
 enum class Grain : std::uint8_t { along, across, all_pairs };
@@ -45,27 +45,6 @@ Grain grain_of(const ir::Graph& graph, const ir::FoldKernel& fold) {
   return lead_of_across > 0 ? Grain::across : Grain::along;
 }
 
-/// Whether most reads along `position` skip elements, as of one field of interleaved records. Vectors would spread a
-/// warp's loads of those over several times as many lines.
-bool mostly_skips(const ir::Graph& graph, const ir::FoldKernel& fold) {
-  const ir::Reduction& reduction = fold.reduction;
-  const Lanes lanes(graph, reduction.elements, {reduction.position, fold.row}, 1, true);
-  std::unordered_set<ir::Id> skipping;
-  Int lead = -std::ssize(lanes.reads());
-  for (const ir::Id id : dependents(graph, reduction.elements, reduction.position)) {
-    const ir::Node& node = graph[id];
-    const auto any_operand = [&](auto test) { return std::ranges::any_of(node.operands, test); };
-    const bool scales = node.op == ir::Op::multiply || node.op == ir::Op::ravel;
-    const bool after_skip = any_operand([&](ir::Id k) { return skipping.contains(k); });
-    if (node.op == ir::Op::read && after_skip) ++lead;
-    const bool starts = scales && lanes.stride(id) == Stride::varying &&
-                        any_operand([&](ir::Id k) { return lanes.stride(k) == Stride::rising; });
-    if (starts || (after_skip && (scales || node.op == ir::Op::add || node.op == ir::Op::subtract)))
-      skipping.insert(id);
-  }
-  return lead > 0;
-}
-
 class FoldGenerator final : public Generator {
  public:
   FoldGenerator(KernelPtr kernel, const ir::FoldKernel& fold, const Limits& limits)
@@ -90,13 +69,15 @@ class FoldGenerator final : public Generator {
     const auto layout = layout_of<FoldLayout>(variant);
     const bool aligned = is_aligned(variant);
     const bool columns = layout == FoldLayout::columns;
-    const Lanes& lanes = columns ? (*across_lanes_)[aligned] : along_lanes_[aligned];
+    const std::optional<Lanes> realigned =
+        layout == FoldLayout::short_rows && !aligned ? realigned_lanes() : std::nullopt;
+    const Lanes& lanes = realigned ? *realigned : columns ? (*across_lanes_)[aligned] : along_lanes_[aligned];
 
     Source source(*kernel_, columns ? fold_columns_text : fold_rows_text);
     source.record("Value", reduction().elements);
     source.record("Result", fold_->values);
     source.combiner("Combine", "Value", reduction().combiner);
-    source.reads("Reads", lanes);
+    source.reads("Reads", lanes, Reuse::likely, realigned ? Unaligned::realigned : Unaligned::anywhere);
     source.lane_function("Elements", "Value", reduction().elements, lanes, "Reads");
     source.function("Results", "Result", fold_->values,
                     {{"row", {fold_->row}}, {"total", reduction().totals, "Value"}});
@@ -115,6 +96,9 @@ class FoldGenerator final : public Generator {
     } else if (layout == FoldLayout::long_rows) {
       source.entry("fold", threads_, resident, "i64 bits, i64 parts, Value* partials, u32* counters",
                    cat("fold_long_rows", common, along_.depth, ">", shape, ", int(parts), partials, counters);"));
+    } else if (layout == FoldLayout::row_for_lane) {
+      source.entry("fold", threads_, 0, "i64 bits",
+                   cat("fold_row_for_lane", common, 4, ">(a, faults, row_count(a), int(row_length(a)));"));
     } else {
       const char* const algorithm = layout == FoldLayout::tiny_rows ? "fold_tiny_rows" : "fold_short_rows";
       source.entry("fold", threads_, resident, "i64 bits", cat(algorithm, common, short_depth(), ">", shape, ");"));
@@ -144,6 +128,16 @@ class FoldGenerator final : public Generator {
   /// Enough for the last of them to leave little of the device idle.
   [[nodiscard]] Int wanted_blocks() const { return limits_.multiprocessors * Int{16}; }
 
+  /// Narrow elements are slow to load unaligned. Where no grouping can change the total, each row's vectors start
+  /// wherever its one read is aligned.
+  [[nodiscard]] std::optional<Lanes> realigned_lanes() const {
+    if (along_.width < 8 || !reduction().combiner.commutes || !is_exact(graph(), reduction().combiner))
+      return std::nullopt;
+    Lanes lanes(graph(), reduction().elements, {reduction().position, fold_->row, true}, along_.width, false);
+    if (lanes.reads().size() != 1 || lanes.reads()[0].falling) return std::nullopt;
+    return lanes;
+  }
+
   /// What a thread keeps in registers: the vectors in flight, and its totals.
   [[nodiscard]] Int held_bytes(FoldLayout layout) const {
     const Int read = bytes_read(graph(), reduction().elements, reduction().position);
@@ -158,10 +152,11 @@ class FoldGenerator final : public Generator {
   [[nodiscard]] Tiling tiling_along() const {
     const ir::Ids& elements = reduction().elements;
     const ir::Id position = reduction().position;
-    return choose_tiling(graph(), joined(elements, reduction().combiner.results),
-                         {mostly_skips(graph(), *fold_) ? 1 : natural_width(graph(), elements, position),
-                          reduction().combiner.commutes ? 8 : 4, bytes_read(graph(), elements, position), 128},
-                         limits_);
+    return choose_tiling(
+        graph(), joined(elements, reduction().combiner.results),
+        {mostly_skips(graph(), elements, {position, fold_->row}) ? 1 : natural_width(graph(), elements, position),
+         reduction().combiner.commutes ? 8 : 4, bytes_read(graph(), elements, position), 128},
+        limits_);
   }
 
   [[nodiscard]] Tiling tiling_across() const {
@@ -176,6 +171,12 @@ class FoldGenerator final : public Generator {
   void launch_short_rows(Launcher& launcher, const runtime::Launch& launch, Int rows, Int length) const {
     const Int vectors = divide_up(length, along_.width);
     const bool tiny = vectors <= 4;
+    const bool is_dear_to_combine = reduction().elements.size() > 1 || !reduction().combiner.commutes;
+    if (tiny && vectors > 1 && along_.width <= 4 && length % along_.width != 0 && is_dear_to_combine) {
+      launcher.launch(launcher.function(variant_of(FoldLayout::row_for_lane, false), "fold"),
+                      {divide_up(rows, threads_), threads_}, 0);
+      return;
+    }
     const int team = power_of_two_above(tiny ? vectors : divide_up(vectors, short_depth()), warp_size);
     const int block_rows = threads_ / team * (tiny ? short_depth() : 1);
     const Variant variant =

@@ -35,7 +35,7 @@ Stride opposite(Stride stride) {
 Lanes::Lanes(const ir::Graph& graph, std::span<const Id> roots, LaneIndices indices, int width, bool aligned,
              std::span<const Id> uniform)
     : indices_(indices), width_(width), mask_(width - 1), aligned_(aligned) {
-  facts_[indices.inner] = {Stride::rising, Residue{}};
+  facts_[indices.inner] = {Stride::rising, indices.starts_anywhere ? MaybeResidue{} : Residue{}};
   facts_[indices.outer] = {Stride::uniform};
   for (const Id variable : uniform) facts_[variable] = {Stride::uniform};
 
@@ -214,6 +214,30 @@ int natural_width(const ir::Graph& graph, std::span<const Id> roots, Id index, s
     if (graph[id].op == Op::read) widest = std::max(widest, size_of(graph[id].type));
   }
   return static_cast<int>(widest_access / (widest == 0 ? sizeof(float) : widest));
+}
+
+bool reads_lane_by_lane(const ir::Graph& graph, std::span<const Id> roots, const Lanes& lanes) {
+  return std::ranges::any_of(dependents(graph, roots, lanes.indices().inner), [&](Id id) {
+    return graph[id].op == Op::read && lanes.stride(graph[id].operands[1]) != Stride::uniform &&
+           std::ranges::find(lanes.reads(), id, &Lanes::Read::node) == lanes.reads().end();
+  });
+}
+
+bool mostly_skips(const ir::Graph& graph, std::span<const Id> roots, LaneIndices indices) {
+  const Lanes lanes(graph, roots, indices, 1, true);
+  std::unordered_set<Id> skipping;
+  Int lead = -std::ssize(lanes.reads());
+  for (const Id id : dependents(graph, roots, indices.inner)) {
+    const ir::Node& node = graph[id];
+    const auto any_operand = [&](auto test) { return std::ranges::any_of(node.operands, test); };
+    const bool scales = node.op == Op::multiply || node.op == Op::ravel;
+    const bool after_skip = any_operand([&](Id k) { return skipping.contains(k); });
+    if (node.op == Op::read && after_skip) ++lead;
+    const bool starts = scales && lanes.stride(id) == Stride::varying &&
+                        any_operand([&](Id k) { return lanes.stride(k) == Stride::rising; });
+    if (starts || (after_skip && (scales || node.op == Op::add || node.op == Op::subtract))) skipping.insert(id);
+  }
+  return lead > 0;
 }
 
 bool outputs_aligned(const ir::Kernel& kernel, const runtime::Launch& launch, int width) {

@@ -21,10 +21,11 @@ enum class Stride : std::uint8_t {
   varying,  ///< Anything else.
 };
 
-/// The index that runs over the lanes, from a multiple of the width, and optionally one that they share.
+/// The index that runs over the lanes, and optionally one that they share.
 struct LaneIndices {
   ir::Id inner = ir::no_id;
   ir::Id outer = ir::no_id;
+  bool starts_anywhere = false;  ///< Rather than at a multiple of the width.
 };
 
 class Lanes {
@@ -104,6 +105,13 @@ ir::Ids dependents(const ir::Graph& graph, std::span<const ir::Id> roots, ir::Id
 /// The lanes that make 16 bytes of the widest leaf that is read along `index` or is among `stored`.
 int natural_width(const ir::Graph& graph, std::span<const ir::Id> roots, ir::Id index,
                   std::span<const ir::Type> stored = {});
+
+/// Whether some lane makes a read of its own.
+bool reads_lane_by_lane(const ir::Graph& graph, std::span<const ir::Id> roots, const Lanes& lanes);
+
+/// Whether most reads along the inner index skip elements, as of one field of interleaved records. Vectors would spread
+/// a warp's loads of those over several times as many lines.
+bool mostly_skips(const ir::Graph& graph, std::span<const ir::Id> roots, LaneIndices indices);
 
 /// Whether each output is aligned for vectors of this width.
 bool outputs_aligned(const ir::Kernel& kernel, const runtime::Launch& launch, int width);

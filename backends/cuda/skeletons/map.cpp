@@ -1,4 +1,4 @@
-// MapKernel: chooses between vectors, sheets and the tiles of a transposition.
+// MapKernel: chooses between vectors, seams, sheets and the tiles of a transposition.
 #include "cuda/skeletons/sheets.hpp"
 #include "cuda/skeletons/skeletons.hpp"
 #include "cuda/skeletons/source.hpp"
@@ -13,8 +13,13 @@ constexpr std::string_view sheets_text =
 #include "embedded/cuda_sheets.inc"
     ;
 
+constexpr std::string_view seams_text =
+#include "embedded/cuda_seams.inc"
+    ;
+
 Lanes aligned_map_lanes(const ir::Kernel& kernel, const ir::MapKernel& map) {
-  const int natural = natural_width(kernel.graph, map.values, map.index, kernel.outputs);
+  int natural = natural_width(kernel.graph, map.values, map.index, kernel.outputs);
+  if (natural > 8 && mostly_skips(kernel.graph, map.values, {map.index})) natural = 8;
   return {kernel.graph, map.values, {map.index}, affordable_copies(kernel.graph, map.values, natural, 1024), true};
 }
 
@@ -27,12 +32,23 @@ std::optional<Sheet> sheet_for(const ir::Graph& graph, const ir::MapKernel& map,
   return cells < 4 ? std::nullopt : std::optional(Sheet{.rows = rows, .columns = cells / rows});
 }
 
-/// Whether some lane makes a read of its own.
-bool reads_lane_by_lane(const ir::Graph& graph, const ir::MapKernel& map, const Lanes& lanes) {
-  return std::ranges::any_of(dependents(graph, map.values, map.index), [&](ir::Id id) {
-    return graph[id].op == ir::Op::read && lanes.stride(graph[id].operands[1]) != Stride::uniform &&
-           std::ranges::find(lanes.reads(), id, &Lanes::Read::node) == lanes.reads().end();
-  });
+/// For narrow elements, which sheets move one by one. Many unaligned reads are better shared between a sheet's cells.
+std::optional<Lanes> lanes_over_seams(const MatrixView& view, int width) {
+  if (width < 8) return std::nullopt;
+  Lanes lanes(view.kernel.graph, view.values, {view.column, view.row, true}, width, false);
+  if (lanes.reads().size() > 2 || reads_lane_by_lane(view.kernel.graph, view.values, lanes)) return std::nullopt;
+  return lanes;
+}
+
+std::string seams_source(const MatrixView& view, const Lanes& lanes, int threads) {
+  Source source(view.kernel, seams_text);
+  source.record("Values", view.values);
+  source.reads("Reads", lanes);
+  source.lane_function("Cells", "Values", view.values, lanes, "Reads");
+  source.outputs("Outputs", "Values", view.values.size(), true);
+  source.entry("map", threads, 0, "i64 rows, i64 columns",
+               cat("map_over_seams<Cells, Outputs, ", threads, ">(a, faults, rows, columns);"));
+  return std::move(source).text();
 }
 
 class MapGenerator final : public Generator {
@@ -41,18 +57,30 @@ class MapGenerator final : public Generator {
       : kernel_(std::move(kernel)),
         map_(&map),
         aligned_(aligned_map_lanes(*kernel_, map)),
+        interleaving_(aligned_.width() > 4 ? Interleaving::find(kernel_->graph, map) : std::nullopt),
         sheet_(sheet_for(kernel_->graph, map, aligned_.width())),
         views_(sheet_ ? matrix_views(*kernel_, map) : std::vector<MatrixView>{}),
         transposition_(has_loop(kernel_->graph, map.values) ? nullptr : Transposition::find(views_, limits)),
-        suits_vectors_(aligned_.width() > 1 && !reads_lane_by_lane(kernel_->graph, map, aligned_)),
+        suits_vectors_(aligned_.width() > 1 && !reads_lane_by_lane(kernel_->graph, map.values, aligned_)),
         threads_(limits.small_tiles ? 64 : 128),
-        fewest_in_sheets_(limits.small_tiles ? 2048 : 1 << 18) {}
+        fewest_between_seams_(limits.small_tiles ? 2 : 16),
+        fewest_in_sheets_(limits.small_tiles ? 2048 : 1 << 18) {
+    for (const MatrixView& view : views_) seams_.push_back(lanes_over_seams(view, aligned_.width()));
+  }
 
   [[nodiscard]] Variant general_variant() const override { return nothing_aligned; }
 
   [[nodiscard]] std::string source(Variant variant) const override {
     if (variant >= transposed()) return transposition_->source(variant - transposed());
+    if (variant >= over_seams()) {
+      return seams_source(views_[variant - over_seams()], seams_[variant - over_seams()].value(), threads_);
+    }
     if (variant >= in_sheets) return sheet_.value().source(views_[variant - in_sheets], sheets_text);
+    if (variant >= by_records) {
+      return vector_map_source(
+          *kernel_, *map_, aligned_, true, threads_,
+          {interleaving_.value().reads, static_cast<int>(variant - by_records) + Interleaving::least_stride});
+    }
     const Lanes lanes =
         variant == all_aligned ? aligned_ : Lanes(kernel_->graph, map_->values, {map_->index}, aligned_.width(), false);
     return vector_map_source(*kernel_, *map_, lanes, variant != nothing_aligned, threads_);
@@ -70,14 +98,34 @@ class MapGenerator final : public Generator {
     }
     const Int size = value_at(kernel_->graph, map_->size.bound, launch);
     const bool tries_sheets = size >= fewest_in_sheets_ && (variant != all_aligned || !suits_vectors_);
+    if (tries_sheets && variant != nothing_aligned && launch_seams(launcher, launch)) return;
     if (tries_sheets && launch_sheets(launcher, launch)) return;
+    if (variant == all_aligned && interleaving_ && size >= fewest_in_sheets_) {
+      const auto stride = interleaving_->stride_at(kernel_->graph, launch, aligned_.width());
+      if (stride) variant = by_records + *stride - Interleaving::least_stride;
+    }
     launcher.launch(launcher.function(variant, "map"), {divide_up(size, Int{threads_} * aligned_.width()), threads_});
   }
 
  private:
-  /// Each view has a variant from `in_sheets` on, and the transposition's follow.
-  static constexpr Variant nothing_aligned = 0, stores_aligned = 1, all_aligned = 2, in_sheets = 3;
-  [[nodiscard]] Variant transposed() const { return in_sheets + views_.size(); }
+  /// Each stride has a variant from `by_records` on. Each view has a variant from `in_sheets` on and another from
+  /// `over_seams` on, and the transposition's follow.
+  static constexpr Variant nothing_aligned = 0, stores_aligned = 1, all_aligned = 2, by_records = 3,
+                           in_sheets = by_records + Interleaving::most_stride - Interleaving::least_stride + 1;
+  [[nodiscard]] Variant over_seams() const { return in_sheets + views_.size(); }
+  [[nodiscard]] Variant transposed() const { return over_seams() + views_.size(); }
+
+  bool launch_seams(Launcher& launcher, const runtime::Launch& launch) const {
+    for (std::size_t k = 0; k < views_.size(); ++k) {
+      const auto shape = views_[k].shape(launch);
+      if (!shape || !seams_[k] || (*shape)[1] < Int{aligned_.width()} * fewest_between_seams_) continue;
+      const auto [rows, columns] = *shape;
+      launcher.launch(launcher.function(over_seams() + k, "map"),
+                      {divide_up(rows * columns, Int{threads_} * aligned_.width()), threads_}, rows, columns);
+      return true;
+    }
+    return false;
+  }
 
   bool launch_sheets(Launcher& launcher, const runtime::Launch& launch) const {
     for (std::size_t k = 0; k < views_.size(); ++k) {
@@ -92,11 +140,14 @@ class MapGenerator final : public Generator {
   KernelPtr kernel_;
   const ir::MapKernel* map_;
   Lanes aligned_;
+  std::optional<Interleaving> interleaving_;  ///< Only for narrow elements: the caches serve wider ones well enough.
   std::optional<Sheet> sheet_;
   std::vector<MatrixView> views_;
+  std::vector<std::optional<Lanes>> seams_;  ///< For each view.
   std::unique_ptr<Transposition> transposition_;
   bool suits_vectors_;
   int threads_;
+  Int fewest_between_seams_;  ///< In vectors.
   Int fewest_in_sheets_;
 };
 

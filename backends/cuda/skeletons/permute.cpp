@@ -1,6 +1,7 @@
 // Generates and launches the permute kernels of device/permute.cuh.
 #include <optional>
 
+#include "cuda/skeletons/buckets.hpp"
 #include "cuda/skeletons/skeletons.hpp"
 #include "cuda/skeletons/source.hpp"
 #include "cuda/skeletons/tiling.hpp"
@@ -57,9 +58,10 @@ class PermuteGenerator final : public Generator {
     source.size("size_of_permute", permute_->size.actual);
     const std::string shape = cat(threads_, ", ", items_ / lanes.width(), ">(a, faults, size_of_permute(a), ");
     if (!updater_) {
-      source.entry(
-          "permute", threads_, 1, "",
-          cat("for_each_element<Body, true, ", shape, "[&](const Element& e) { if (e.v0) a.out0[e.v1] = e.v2; });"));
+      const std::string deferring = (variant & in_buckets) != 0 ? buckets().write(source) : "";
+      source.entry("permute", threads_, 1, "const u32* votes",
+                   cat(deferring, "for_each_element<Body, true, ", shape,
+                       "[&](const Element& e) { if (e.v0) a.out0[e.v1] = e.v2; });"));
       return std::move(source).text();
     }
 
@@ -94,11 +96,14 @@ class PermuteGenerator final : public Generator {
     const Int size = value_at(kernel_->graph, permute_->size.bound, launch);
     const Int tiles = divide_up(size, Int{threads_} * items_);
     const Variant alignment = aligned_.admits(launch) ? aligned : 0;
+    const Int bins = value_at(kernel_->graph, permute_->bins, launch);
     if (!updater_) {
-      launcher.launch(launcher.function(alignment, "permute"), {tiles, threads_});
+      const auto votes =
+          buckets().suit(size, bins) ? buckets().launch(launcher, alignment | in_buckets, size, bins) : std::nullopt;
+      launcher.launch(launcher.function(alignment | (votes ? in_buckets : 0), "permute"), {tiles, threads_},
+                      votes.value_or(nullptr));
       return;
     }
-    const Int bins = value_at(kernel_->graph, permute_->bins, launch);
     const Slots slots = has_slots() ? choose_slots(size, bins) : Slots{};
     const Function& function = launcher.function(alignment | slots.variant, "permute");
     const auto shared = static_cast<std::size_t>(slots.bytes);
@@ -116,7 +121,7 @@ class PermuteGenerator final : public Generator {
   }
 
  private:
-  static constexpr Variant aligned = 1, few_bins = 2;
+  static constexpr Variant aligned = 1, few_bins = 2, in_buckets = 4;
   /// Of many bins: the slots, and how many elements each sees before they start afresh.
   static constexpr int most_cached = 8192;
   static constexpr Int elements_for_each_slot = 2;
@@ -126,6 +131,8 @@ class PermuteGenerator final : public Generator {
     Int count = 0, bytes = 0;
     Int share = 0;  ///< The copies of each of few bins; else the tiles after which the slots start afresh.
   };
+
+  [[nodiscard]] Buckets buckets() const { return {kernel_->outputs[0], threads_, items_, aligned_.width(), limits_}; }
 
   /// The shared memory of a block that leaves room for two more.
   [[nodiscard]] Int modest_shared() const { return static_cast<Int>(limits_.shared_per_multiprocessor) / 3 - 1024; }

@@ -1,6 +1,7 @@
 // Decides how many rounds fit a warp's registers, and cuts the interior into strips.
 #include "cuda/skeletons/round_strips.hpp"
 
+#include "cuda/skeletons/pairs.hpp"
 #include "cuda/skeletons/unrolling.hpp"
 
 namespace accel::cuda {
@@ -15,7 +16,7 @@ constexpr std::string_view round_strips_text =
     ;
 
 constexpr int strip_threads = 128;
-constexpr Int most_strip_rounds = 8, registers_for_lines = 100;
+constexpr Int most_strip_rounds = 8, registers_for_lines = 100, most_beside_two_blocks = 130;
 /// More operations than this for each cell that is loaded, and memory no longer holds the kernel up.
 constexpr Int operations_for_each_load = 256;
 constexpr Int tallest_strip = 512;
@@ -66,9 +67,17 @@ std::optional<RoundStrips> RoundStrips::find(const RoundState& state, const Limi
   }
   const Int registers = Int{std::max(1, 2 * strips.reach_y_)} * (strips.width_ + 2 * strips.reach_x_) *
                         std::max<Int>(divide_up(state.bytes(), 4), std::ssize(state.fed));
-  strips.rounds_ =
-      std::min({most_rounds, most_strip_rounds, registers_for_lines / registers, operations_for_each_load / operations,
-                Int{4} * strips.width_ / std::max(1, strips.reach_x_)});
+  // Where the usual budget leaves a kernel waiting for memory, more rounds are worth fewer warps. A stencil that leaves
+  // out cells of its box needs fewer registers than it is charged.
+  const bool is_starved = state.bytes() >= 8 || 2 * registers > registers_for_lines;
+  const bool is_dense =
+      std::ssize(strips.taps_) >= (2 * strips.reach_y_ + 1) * (2 * strips.reach_x_ + 1) * std::ssize(state.fed);
+  const Int budget = !is_starved ? registers_for_lines
+                     : is_dense  ? registers_for_lines * 3 / 2
+                                 : registers_for_lines * 2;
+  strips.rounds_ = std::min({most_rounds, most_strip_rounds, budget / registers, operations_for_each_load / operations,
+                             Int{4} * strips.width_ / std::max(1, strips.reach_x_)});
+  strips.line_registers_ = registers * strips.rounds_;
   return strips.rounds_ > 1 ? std::optional(std::move(strips)) : std::nullopt;
 }
 
@@ -118,21 +127,27 @@ std::string RoundStrips::source(bool aligned) const {
   const ir::Ids reads = reads_of(taps_);
   Source source(*state_.kernel, round_strips_text);
   state_.describe(source, aligned);
-  source.record("Fed", reads);
-  others_.describe(source, {1, 1, width_}, 0, aligned);
-  source.function(
-      "Interior", "Values", state_.stencil->interior,
-      {{"index", state_.stencil->indices, "Index"}, {"fed", reads, "Fed"}, {"taps", others_.reads(), "Taps"}});
-  source.append(cat("struct Strip {\nstatic constexpr int rounds = ", rounds_, ", reach_y = ", reach_y_,
-                    ", reach_x = ", reach_x_, ", halo = ", halo(),
+  const auto pairs = width_ == 4 ? pair_function(state_.kernel->graph, state_.stencil->interior, reads) : std::nullopt;
+  others_.describe(source, {1, 1, width_}, 0, aligned ? "aligned" : "by_lane");
+  if (pairs) {
+    source.append(*pairs + "using Fed = Interior::Taps;\n");
+  } else {
+    source.record("Fed", reads);
+    source.function(
+        "Interior", "Values", state_.stencil->interior,
+        {{"index", state_.stencil->indices, "Index"}, {"fed", reads, "Fed"}, {"taps", others_.reads(), "Taps"}});
+  }
+  source.append(cat("struct Strip {\nstatic constexpr bool pairs = ", pairs.has_value(),
+                    ";\nstatic constexpr int rounds = ", rounds_, ", reach_y = ", reach_y_, ", reach_x = ", reach_x_,
+                    ", halo = ", halo(),
                     ";\ntemplate <class L>\nstatic ACCEL_DEVICE Fed taps(const L& lines, int x) {\nreturn {\n"));
   for (const Tap& tap : taps_) {
-    source.append(
-        cat("lines.at(", tap.offset[1], ", x + ", tap.offset[2], ").v", state_.leaf_of_input(tap.input), ",\n"));
+    source.append(cat("lines.at(", tap.offset[1], ", x + ", tap.offset[2], pairs ? ").words[" : ").v",
+                      state_.leaf_of_input(tap.input), pairs ? "],\n" : ",\n"));
   }
   source.append("};\n}\n};\n");
   source.entry(
-      "stencil_strips", strip_threads, 3,
+      "stencil_strips", strip_threads, line_registers_ <= most_beside_two_blocks ? 3 : 2,
       "i64 row_length, i64 top, i64 bottom, i64 left, i64 right, i64 across, i64 rows",
       cat("const Strips strips{row_length, top, bottom, left, right, across, rows};\n"
           "const u32 number = u32(block_index()) * ",

@@ -37,7 +37,7 @@ class RoundStrips {
   std::vector<Tap> taps_;
   Windows others_;
   int width_, reach_y_ = 0, reach_x_ = 0;
-  Int rounds_ = 0;
+  Int rounds_ = 0, line_registers_ = 0;
 };
 
 }  // namespace accel::cuda

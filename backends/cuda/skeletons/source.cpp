@@ -36,12 +36,23 @@ std::string define_faults(const ir::Kernel& kernel) {
              ">;\n");
 }
 
+bool is_widened(const ir::Graph& graph, std::span<const Id> leaves) {
+  if (leaves.size() != 1 || graph[leaves[0]].op != Op::cast) return false;
+  const ir::Type to = graph[leaves[0]].type, from = graph[graph[leaves[0]].operands[0]].type;
+  return is_integer(to) && size_of(to) == 8 && !is_float(from) && size_of(from) <= 2;
+}
+
 const char* access_name(bool aligned, Reuse reuse) {
   if (!aligned) return "Access::by_lane";
   return reuse == Reuse::likely ? "Access::aligned" : "Access::streaming";
 }
 
 }  // namespace
+
+bool is_exact(const ir::Graph& graph, const ir::Combiner& combiner) {
+  return std::ranges::none_of(ir::reachable(graph, combiner.results),
+                              [&](Id id) { return is_float(graph[id].type) || is_complex(graph[id].type); });
+}
 
 codegen::Names first_lane_names(const Lanes& lanes, std::string_view owner) {
   codegen::Names names{{lanes.indices().inner, cat(owner, "first")}};
@@ -111,17 +122,15 @@ void Source::function(std::string_view name, std::string_view result, std::span<
 }
 
 void Source::combiner(std::string_view name, std::string_view value, const ir::Combiner& combiner) {
-  const ir::Graph& graph = kernel_->graph;
-  const bool is_exact = std::ranges::none_of(ir::reachable(graph, combiner.results), [&](Id id) {
-    return is_float(graph[id].type) || is_complex(graph[id].type);
-  });
-  text_ += cat("struct ", name, " {\nusing Value = ::", value,
-               ";\nstatic constexpr bool commutes = ", combiner.commutes, ", is_exact = ", is_exact, ";\n");
+  text_ +=
+      cat("struct ", name, " {\nusing Value = ::", value, ";\nstatic constexpr bool commutes = ", combiner.commutes,
+          ", is_exact = ", is_exact(kernel_->graph, combiner), ", adds = ", combiner.primitives == std::vector{Op::add},
+          ";\n");
   define_at(value, combiner.results, "", {{"left", combiner.left, "Value"}, {"right", combiner.right, "Value"}}, {},
             "");
 }
 
-void Source::reads(std::string_view name, const Lanes& lanes, Reuse reuse) {
+void Source::reads(std::string_view name, const Lanes& lanes, Reuse reuse, Unaligned unaligned) {
   const ir::Graph& graph = kernel_->graph;
   ir::Ids starts;
   for (const Lanes::Read& read : lanes.reads()) starts.push_back(graph[read.node].operands[1]);
@@ -139,14 +148,21 @@ void Source::reads(std::string_view name, const Lanes& lanes, Reuse reuse) {
   std::string fields;
   std::string loads;
   std::string prefetches;
+  std::string lead;
   std::set<std::uint64_t> prefetched;  // A guarded read of one of these inputs is taken to be near the other.
   for (std::size_t k = 0; k < lanes.reads().size(); ++k) {
     const Lanes::Read& read = lanes.reads()[k];
     const ir::Node& node = graph[read.node];
     const std::string address = cat("a.in", graph[node.operands[0]].imm, " + (", code.values[k], ")");
     fields += cat(" Held<", codegen::type_name(node.type), ", width> r", k, ";");
-    loads +=
-        cat("load_lanes<whole, width, ", access_of(read), ", ", read.falling ? -1 : 1, ">(", address, ", last),\n");
+    const char* access = access_of(read);
+    if (!read.aligned && unaligned == Unaligned::with_margins) access = "Access::straddling";
+    if (unaligned == Unaligned::realigned) access = access_name(true, reuse);
+    loads += cat("load_lanes<whole, width, ", access, ", ", read.falling ? -1 : 1, ">(", address, ", last),\n");
+    if (unaligned == Unaligned::realigned) {
+      lead = cat("static ACCEL_DEVICE int lead(const Parameters& a, i64 outer, i64 first) {\n", code.statements,
+                 "return -(reinterpret_cast<u64>(", address, ") / ", size_of(node.type), ") % width;\n}\n");
+    }
     prefetched.insert(graph[node.operands[0]].imm);
     prefetches += cat("prefetch_l2(", address, ");\n");
   }
@@ -162,7 +178,8 @@ void Source::reads(std::string_view name, const Lanes& lanes, Reuse reuse) {
     if (!prefetched.insert(graph[node.operands[0]].imm).second) continue;
     prefetches += cat("if (u64(", start, ") < u64(", size, ")) prefetch_l2(", input, " + (", start, "));\n");
   }
-  text_ += cat("struct ", name, " {\nstatic constexpr int width = ", lanes.width(), ";\nstruct Packs {", fields,
+  text_ += cat("struct ", name, " {\nstatic constexpr int width = ", lanes.width(),
+               ";\nstatic constexpr bool realigns = ", !lead.empty(), ";\n", lead, "struct Packs {", fields,
                " };\ntemplate <bool whole>\n"
                "static ACCEL_DEVICE Packs load(const Parameters& a, i64 outer, i64 first, int last) {\n",
                code.statements, "return {\n", loads,
@@ -176,7 +193,14 @@ void Source::lane_function(std::string_view name, std::string_view result, std::
   for (std::size_t k = 0; k < lanes.guarded_reads().size(); ++k) {
     scope.names[lanes.guarded_reads()[k].node] = cat("vector.packs.g", k, "[lane]");
   }
-  text_ += cat("struct ", name, " {\nusing Reads = ::", reads, ";\n");
+  for (std::size_t k = 0; k < lanes.reads().size() && is_widened(kernel_->graph, roots); ++k) {
+    const Id read = lanes.reads()[k].node;
+    if (read == kernel_->graph[roots[0]].operands[0] && kernel_->graph[read].type == ir::Type::u8) {
+      scope.names[read] = cat("vector.packs.r", k, ".byte(lane)");
+    }
+  }
+  text_ += cat("struct ", name, " {\nusing Reads = ::", reads,
+               ";\nstatic constexpr bool is_widened = ", is_widened(kernel_->graph, roots), ";\n");
   define_at(result, roots, ", const Vector<Reads>& vector, int lane", arguments, std::move(scope.names),
             scope.statements);
 }

@@ -40,6 +40,16 @@ struct Argument {
 /// Whether aligned global memory is worth keeping in the caches.
 enum class Reuse : std::uint8_t { likely, unlikely };
 
+/// What an algorithm promises of a whole vector whose read the lane analysis cannot align.
+enum class Unaligned : std::uint8_t {
+  anywhere,
+  with_margins,  ///< There is another vector of elements to read on each side.
+  realigned,     ///< It is the only unguarded read, and the vector starts a multiple of the width after `lead`.
+};
+
+/// Whether it has no floats, so that any grouping gives the same bits.
+bool is_exact(const ir::Graph& graph, const ir::Combiner& combiner);
+
 /// Names the indices of a vector's first lane `first` and `outer`, after `owner`.
 codegen::Names first_lane_names(const Lanes& lanes, std::string_view owner);
 
@@ -75,16 +85,19 @@ class Source {
   void function(std::string_view name, std::string_view result, std::span<const ir::Id> roots,
                 const std::vector<Argument>& arguments);
 
-  /// As `function`, with `at(a, faults, left, right)`; `Value`, which is the record `value`; `commutes`; and
-  /// `is_exact`, true if it has no floats.
+  /// As `function`, with `at(a, faults, left, right)`; `Value`, which is the record `value`; `commutes`;
+  /// `is_exact`; and `adds`, true if it is the sum of one leaf.
   void combiner(std::string_view name, std::string_view value, const ir::Combiner& combiner);
 
   /// What a Vector<name> of device/vectors.cuh loads: `width`, `Packs`, `load`, and `prefetch(a, outer, first)`,
-  /// which asks L2 for the lines that hold the first lane.
-  void reads(std::string_view name, const Lanes& lanes, Reuse reuse = Reuse::likely);
+  /// which asks L2 for the lines that hold the first lane. If it `realigns`, `lead(a, outer, first)` is how many
+  /// elements from there come before an aligned one.
+  void reads(std::string_view name, const Lanes& lanes, Reuse reuse = Reuse::likely,
+             Unaligned unaligned = Unaligned::anywhere);
 
   /// As `function`, for some of the roots of `lanes`: `at(a, faults, const Vector<Reads>&, int lane, arguments...)`,
-  /// and `Reads`, which is `reads`. Call it in an unrolled loop over the lanes.
+  /// and `Reads`, which is `reads`; and `is_widened`, true if it is an integer of 8 bytes made from one of at most 2.
+  /// Call it in an unrolled loop over the lanes.
   void lane_function(std::string_view name, std::string_view result, std::span<const ir::Id> roots, const Lanes& lanes,
                      std::string_view reads, const std::vector<Argument>& arguments = {});
 

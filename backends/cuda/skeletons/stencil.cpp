@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "cuda/skeletons/layers.hpp"
+#include "cuda/skeletons/pairs.hpp"
 #include "cuda/skeletons/rounds.hpp"
 #include "cuda/skeletons/skeletons.hpp"
 #include "cuda/skeletons/unrolling.hpp"
@@ -30,6 +31,8 @@ class StencilGenerator final : public Generator {
     // Patches that are one row high leave the lanes of a warp side by side, however short the rows.
     patches_[short_rows] = {std::min(8, patches_[unaligned][0] * patches_[unaligned][1]), 1, 1};
     patches_[few_rows] = {1, 1, patches_[aligned][2]};
+    patches_[shifted] = choose_patch(std::max(1, natural / 2));
+    can_shift_ = natural >= 8 && patches_[shifted][2] >= 4;
   }
 
   [[nodiscard]] Variant general_variant() const override { return unaligned; }
@@ -52,13 +55,12 @@ class StencilGenerator final : public Generator {
     body += cat("const i64 number = block_index() * ", threads_, " + thread_index();\n",
                 "if (number < edge_cells) stencil_edge_cell<Edge, Index, Outputs>(a, faults, box, number);");
     if (variant != edges_only) {
-      windows_.describe(source, patches_.at(variant), lines_ahead, variant == aligned);
-      source.function("Interior", "Values", stencil_->interior, {index, {"taps", windows_.reads(), "Taps"}});
+      write_interior(source, variant);
       body += cat("\nconst i64 patch = number - divide_up<u64>(edge_cells, ", threads_, ") * ", threads_, ";\n",
-                  "if (u64(patch) < u64(patches)) stencil_patch<Interior, Index, Outputs, Patch, Windows>(a, faults, "
-                  "box, patch);");
+                  "if (patch >= 0) stencil_patch<Interior, Index, Outputs, Patch, Windows>(a, faults, "
+                  "box, patch, patches);");
     }
-    source.entry("stencil", threads_, 3, extras, body);
+    source.entry("stencil", threads_, resident_blocks(variant), extras, body);
     return std::move(source).text();
   }
 
@@ -74,10 +76,10 @@ class StencilGenerator final : public Generator {
       return;
     }
     Variant layout = layout_for(launch, box.extent.back());
-    Int patches = cover(box, patches_.at(layout));
+    Int patches = cover(box, layout);
     if (patches == 0 && box.extent.back() >= Int{warp_size} * patches_[few_rows][2]) {
       layout = few_rows;
-      patches = cover(box, patches_[few_rows]);
+      patches = cover(box, few_rows);
     }
     const Int edge_cells = box.count_outside();
     if (layers_.suit(box, fewest_cells())) {
@@ -86,16 +88,38 @@ class StencilGenerator final : public Generator {
     }
     std::vector words{static_cast<std::uint64_t>(edge_cells), static_cast<std::uint64_t>(patches)};
     box.append_to(words);
+    const Int block_patches = layout == shifted ? threads_ - threads_ / warp_size : threads_;
     launcher.launch_words(launcher.function(patches == 0 ? edges_only : layout, "stencil"),
-                          {divide_up(edge_cells, threads_) + divide_up(patches, threads_), threads_}, words);
+                          {divide_up(edge_cells, threads_) + divide_up(patches, block_patches), threads_}, words);
   }
 
  private:
-  static constexpr Variant unaligned = 0, aligned = 1, short_rows = 2, few_rows = 3, edges_only = 4, layers = 5,
-                           first_of_rounds = 6;
+  static constexpr Variant unaligned = 0, aligned = 1, short_rows = 2, few_rows = 3, shifted = 4, edges_only = 5,
+                           layers = 6, first_of_rounds = 7;
   static constexpr int lines_ahead = 8;
 
   [[nodiscard]] std::size_t rank() const { return stencil_->extents.size(); }
+
+  void write_interior(Source& source, Variant variant) const {
+    const Offset& patch = patches_.at(variant);
+    const bool by_words = variant == aligned || variant == shifted;
+    const auto pairs =
+        by_words && patch[2] >= 8 ? pair_function(kernel_->graph, stencil_->interior, windows_.reads()) : std::nullopt;
+    if (pairs) source.append(*pairs);
+    const char* const access = variant == aligned ? "aligned" : variant == shifted ? "straddling" : "by_lane";
+    windows_.describe(source, patch, variant == shifted ? lines_ahead / 2 : lines_ahead, access, pairs.has_value());
+    if (pairs) return;
+    source.function("Interior", "Values", stencil_->interior,
+                    {{"index", stencil_->indices, "Index"}, {"taps", windows_.reads(), "Taps"}});
+  }
+
+  /// Shifted patches are narrow, so only many of them keep memory busy. A small stencil has the registers for that.
+  [[nodiscard]] int resident_blocks(Variant variant) const {
+    const ir::Ids taps = windows_.reads();
+    const bool is_small =
+        taps.size() <= 9 && !windows_.are_deep() && count_operations(kernel_->graph, stencil_->interior, taps) <= 48;
+    return variant == shifted && is_small ? 7 : 3;
+  }
 
   [[nodiscard]] std::vector<Int> extents_at(const runtime::Launch& launch) const {
     std::vector<Int> extents(rank());
@@ -132,6 +156,7 @@ class StencilGenerator final : public Generator {
     const bool whole_rows =
         rank() == 1 || (row_length % width == 0 && (edge * 16 <= row_length || limits_.small_tiles));
     if (whole_rows && outputs_aligned(*kernel_, launch, width) && windows_.are_aligned(launch, width)) return aligned;
+    if (can_shift_ && row_length >= (limits_.small_tiles ? 48 : 768)) return shifted;
     return rank() > 2 && row_length < warp_size / 2 ? short_rows : unaligned;
   }
 
@@ -141,7 +166,8 @@ class StencilGenerator final : public Generator {
   }
 
   /// Sets an empty box to the interior, if patches suit the grid, and returns how many they are.
-  Int cover(Box& box, const Offset& patch) const {
+  Int cover(Box& box, Variant layout) const {
+    const Offset& patch = patches_.at(layout);
     if (box.count_outside() < fewest_cells()) return 0;
     Box interior = box;
     Int patches = 1;
@@ -150,8 +176,11 @@ class StencilGenerator final : public Generator {
       const std::size_t from_last = rank() - 1 - axis;
       const Int step = from_last < patch.size() ? patch.at(patch.size() - 1 - from_last) : 1;
       const Int grain = from_last == 0 ? step : 1;
-      interior.begin[axis] = round_up(std::min(stencil_->before[axis], extent), grain);
-      interior.end[axis] = extent / grain * grain - round_up(std::min(stencil_->after[axis], extent), grain);
+      // Loads by words reach a little beyond the cells that they are for.
+      const bool by_words = from_last == 0 && layout == shifted;
+      interior.begin[axis] = round_up(std::min(stencil_->before[axis], extent) + (by_words ? 3 : 0), grain);
+      interior.end[axis] =
+          extent / grain * grain - round_up(std::min(stencil_->after[axis], extent) + (by_words ? 7 : 0), grain);
       const Int length = interior.end[axis] - interior.begin[axis];
       if (length < step) return 0;
       patches *= from_last == 0 ? extent / step : divide_up(length, step);
@@ -166,7 +195,8 @@ class StencilGenerator final : public Generator {
   Windows windows_;
   int threads_;
   Layers layers_;
-  std::array<Offset, 4> patches_{};
+  std::array<Offset, 5> patches_{};
+  bool can_shift_ = false;  ///< Elements are narrow, so that going one by one is slow.
   mutable std::mutex finding_rounds_;
   mutable std::deque<Rounds> rounds_;
 };

@@ -79,12 +79,13 @@ Int prefetch_distance(Int tile_bytes, const Limits& limits) {
   return std::max<Int>(static_cast<Int>(limits.l2_bytes) / 7 / std::max<Int>(tile_bytes, 1), 1);
 }
 
-std::string split_text(std::size_t leaves, bool has_flag) {
+std::string split_text(std::size_t leaves, bool has_flag, std::string_view prefix) {
   std::string fields;
   for (std::size_t k = 0; k < leaves; ++k) fields += cat("element.v", k, ", ");
-  return cat("struct Split {\nusing Value = ::Value;\nstatic constexpr bool has_flag = ", has_flag,
-             ";\nstatic ACCEL_DEVICE Value value(const Element& element) { return {", fields,
-             "}; }\nstatic ACCEL_DEVICE bool flag(const Element& element) { return ",
+  const std::string parameter = cat("(const ", prefix, "Element& element)");
+  return cat("struct ", prefix, "Split {\nusing Value = ::", prefix,
+             "Value;\nstatic constexpr bool has_flag = ", has_flag, ";\nstatic ACCEL_DEVICE Value value", parameter,
+             " { return {", fields, "}; }\nstatic ACCEL_DEVICE bool flag", parameter, " { return ",
              has_flag ? cat("element.v", leaves) : "false", "; }\n};\n");
 }
 

@@ -55,7 +55,8 @@ constexpr Int status_bytes(Int value_bytes) { return value_bytes <= 4 ? 8 : 2 * 
 Int prefetch_distance(Int tile_bytes, const Limits& limits);
 
 /// Defines `Split`, which takes an `Element` apart into a `Value` of so many leaves and, if it has one, the flag after.
-std::string split_text(std::size_t leaves, bool has_flag);
+/// All three names begin with `prefix`.
+std::string split_text(std::size_t leaves, bool has_flag, std::string_view prefix = "");
 
 /// Both findings of the lane analysis, for a launch to choose between.
 class LaneChoice {

@@ -21,6 +21,7 @@ std::unique_ptr<Transposition> Transposition::find(std::span<const MatrixView> v
     found->view_ = &view;
     found->thinnest_ = limits.small_tiles ? 2 : 16;
     found->fewest_flat_ = limits.small_tiles ? 2048 : 1 << 20;
+    found->fewest_shifted_ = limits.small_tiles ? 48 : 384;
     found->choose_staged();
     if (!found->staged_.empty()) return found;
   }
@@ -40,11 +41,16 @@ void Transposition::choose_staged() {
   const int width = natural_width(graph, view_->values, view_->column, view_->kernel.outputs);
   down_.emplace(graph, staged_, LaneIndices{view_->row, view_->column}, width, true);
   across_.emplace(graph, view_->values, LaneIndices{view_->column, view_->row}, width, true);
+
+  const auto fills_word = [&](ir::Type type) { return size_of(type) * width >= 4; };
+  can_shift_ = width >= 4 && std::ranges::all_of(view_->kernel.outputs, fills_word) &&
+               tile_side(shifted) * tile_side(shifted) >= threads * width && tile_side(shifted) >= 8 * width &&
+               Lanes(graph, staged_, down_->indices(), width, false).reads().size() == staged_.size();
 }
 
 int Transposition::tile_side(Variant variant) const {
   const Int bytes = record_bytes(view_->kernel.graph, staged_);
-  if (variant == square_of_vectors && bytes <= 2 && down_->width() >= 8) return 128;
+  if ((variant == square_of_vectors || variant == shifted) && bytes <= 2 && down_->width() >= 8) return 128;
   return bytes <= (variant == flat ? 4 : 8) ? 64 : 32;
 }
 
@@ -66,6 +72,9 @@ std::optional<Transposition::Tiling> Transposition::tiling(const runtime::Launch
     return Tiling{rows, columns, tile_columns, divide_up(columns, tile_columns), flat};
   }
   if (rows < thinnest_) return std::nullopt;
+  if (const Int tile = tile_side(shifted); !vectors && can_shift_ && std::min(rows, columns) >= fewest_shifted_) {
+    return Tiling{rows, columns, tile, divide_up(rows, tile) * divide_up(columns, tile - width), shifted};
+  }
   const Variant variant = vectors ? square_of_vectors : square_of_elements;
   const Int tile = tile_side(variant);
   return Tiling{rows, columns, tile, divide_up(rows, tile) * divide_up(columns, tile), variant};
@@ -74,22 +83,26 @@ std::optional<Transposition::Tiling> Transposition::tiling(const runtime::Launch
 std::string Transposition::source(Variant variant) const {
   const bool vectors = variant == square_of_vectors;
   const int side = tile_side(variant);
-  const Lanes down = vectors ? *down_ : Lanes(view_->kernel.graph, staged_, {view_->row, view_->column}, 1, false);
-  const Lanes across =
-      vectors ? *across_ : Lanes(view_->kernel.graph, view_->values, {view_->column, view_->row}, 1, false);
+  const int width = variant == shifted ? down_->width() : 1;
+  const Lanes down = vectors ? *down_ : Lanes(view_->kernel.graph, staged_, down_->indices(), width, false);
+  const Lanes across = vectors ? *across_ : Lanes(view_->kernel.graph, view_->values, across_->indices(), width, false);
   Source source(view_->kernel, transpose_text);
   source.record("Staged", staged_);
   source.record("Values", view_->values);
-  source.reads("DownReads", down);
+  source.reads("DownReads", down, Reuse::likely, variant == shifted ? Unaligned::with_margins : Unaligned::anywhere);
   source.reads("AcrossReads", across);
   source.lane_function("Down", "Staged", staged_, down, "DownReads");
   source.lane_function("Across", "Values", view_->values, across, "AcrossReads", {{"staged", staged_, "Staged"}});
   source.outputs("Outputs", "Values", view_->values.size(), vectors);
   const std::string common = cat("<Down, Across, Outputs, ", threads, ", ");
-  source.entry("transpose", threads, 4, "i64 rows, i64 columns, i64 tile_columns",
+  // As measured: shifted bytes want more blocks in flight, and the larger tile of shorts more registers.
+  const Int bytes = record_bytes(view_->kernel.graph, staged_);
+  const int resident = variant != shifted || bytes > 2 ? 4 : bytes == 1 ? 5 : 3;
+  source.entry("transpose", threads, resident, "i64 rows, i64 columns, i64 tile_columns",
                variant == flat ? cat("map_transposed_flat", common, side * side,
                                      ">(a, faults, u32(rows), columns, u32(tile_columns));")
-                               : cat("map_transposed", common, side, ">(a, faults, rows, columns);"));
+                               : cat(variant == shifted ? "map_transposed_shifted" : "map_transposed", common, side,
+                                     ">(a, faults, rows, columns);"));
   return std::move(source).text();
 }
 

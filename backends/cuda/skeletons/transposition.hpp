@@ -30,7 +30,7 @@ class Transposition {
   [[nodiscard]] std::string source(Variant variant) const;
 
  private:
-  static constexpr Variant square_of_elements = 0, square_of_vectors = 1, flat = 2;
+  static constexpr Variant square_of_elements = 0, square_of_vectors = 1, flat = 2, shifted = 3;
 
   void choose_staged();
   /// A flat tile has at most as many cells as a square one.
@@ -39,7 +39,8 @@ class Transposition {
   const MatrixView* view_ = nullptr;
   ir::Ids staged_;
   std::optional<Lanes> down_, across_;  ///< For whole vectors.
-  Int thinnest_ = 0, fewest_flat_ = 0;
+  bool can_shift_ = false;
+  Int thinnest_ = 0, fewest_flat_ = 0, fewest_shifted_ = 0;
 };
 
 }  // namespace accel::cuda

@@ -1,6 +1,8 @@
 // A thread takes a whole vector in straight code. The last few elements, and a vector with a fault, go one by one.
 #include "cuda/skeletons/vector_map.hpp"
 
+#include <set>
+
 #include "cuda/skeletons/source.hpp"
 
 namespace accel::cuda {
@@ -56,6 +58,24 @@ std::string load_reads(const ir::Kernel& kernel, const Lanes& lanes) {
   return text;
 }
 
+/// Into an array for each input, whose elements the reads' `names` then are.
+std::string load_records(const ir::Graph& graph, const WholeRecords& records, int width, codegen::Names& names) {
+  std::string text;
+  std::set<std::uint64_t> loaded;
+  for (const Interleaving::Read& read : records.reads) {
+    const ir::Type type = graph[read.node].type;
+    const std::uint64_t input = graph[graph[read.node].operands[0]].imm;
+    names[read.node] = cat("records", input, "[lane * ", records.stride, " + ", read.field, "]");
+    if (!loaded.insert(input).second) continue;
+    text += cat(codegen::type_name(type), " records", input, "[width * ", records.stride, "];\n",
+                "ACCEL_UNROLL for (int k = 0; k < ", records.stride, "; ++k) {\n",
+                "const auto word = load_word(reinterpret_cast<const ", word_type(size_of(type) * width), "*>(a.in",
+                input, " + first * ", records.stride, ") + k);\n", "copy_bytes(records", input,
+                " + k * width, &word, sizeof word);\n}\n");
+  }
+  return text;
+}
+
 /// From o0, o1...
 std::string store_outputs(const ir::Kernel& kernel, int width, bool aligned) {
   std::string text;
@@ -79,11 +99,11 @@ std::string compute_element(const Source& source, const codegen::Code& code, std
 
 /// Returns from the kernel, unless the vector has a fault. Noting only that is much cheaper than noting its values.
 std::string whole_vector(const ir::Kernel& kernel, const ir::MapKernel& map, const Source& source, const Lanes& lanes,
-                         bool stores_align) {
-  std::string text = load_reads(kernel, lanes);
+                         bool stores_align, const WholeRecords& records) {
+  LaneScope scope = lane_scope(kernel, lanes, {"", "lane", "r"});
+  std::string text = load_reads(kernel, lanes) + load_records(kernel.graph, records, lanes.width(), scope.names);
   for (std::size_t k = 0; k < kernel.outputs.size(); ++k)
     text += cat(codegen::type_name(kernel.outputs[k]), " o", k, "[width];\n");
-  const LaneScope scope = lane_scope(kernel, lanes, {"", "lane", "r"});
   const std::string work = scope.statements + for_each_lane(compute_element(
                                                   source, codegen::emit(kernel, map.values, scope.names), "o", "lane"));
   text += source.has_faults() ? cat("if (!faults.would_fail([&](Faults& faults) {\n", work, "})) ") : work;
@@ -93,7 +113,7 @@ std::string whole_vector(const ir::Kernel& kernel, const ir::MapKernel& map, con
 }  // namespace
 
 std::string vector_map_source(const ir::Kernel& kernel, const ir::MapKernel& map, const Lanes& lanes, bool stores_align,
-                              int threads) {
+                              int threads, const WholeRecords& records) {
   Source source(kernel);
   if (std::ranges::any_of(lanes.reads(),
                           [&](const auto& read) { return needs_narrow_load(kernel.graph, lanes, read); })) {
@@ -108,7 +128,9 @@ std::string vector_map_source(const ir::Kernel& kernel, const ir::MapKernel& map
   if (lanes.width() == 1) {
     body += cat("if (const i64 index = first; index < size) {\n", single, "}");
   } else {
-    body += cat("if (first + width <= size) {\n", whole_vector(kernel, map, source, lanes, stores_align),
+    // The last record may lack the fields that are not read.
+    body += cat("if (first + width ", records.reads.empty() ? "<=" : "<", " size) {\n",
+                whole_vector(kernel, map, source, lanes, stores_align, records),
                 "}\nACCEL_NO_UNROLL for (i64 index = first; index < size && index < first + width; ++index) {\n",
                 single, "}");
   }

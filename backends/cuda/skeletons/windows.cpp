@@ -24,11 +24,17 @@ bool Windows::are_aligned(const runtime::Launch& launch, int width) const {
                              [&](const auto& input) { return input_aligned(*kernel_, launch, input.first, width); });
 }
 
-void Windows::describe(Source& source, const Offset& patch, int ahead, bool aligned) const {
-  source.record("Taps", reads());
+void Windows::describe(Source& source, const Offset& patch, int ahead, std::string_view access, bool pairs) const {
+  if (pairs) {
+    source.append("using Taps = Interior::Taps;\n");
+  } else {
+    source.record("Taps", reads());
+  }
   source.append(cat("struct Patch {\nstatic constexpr int planes = ", patch[0], ", rows = ", patch[1],
-                    ", width = ", patch[2], ", ahead = ", ahead, ";\nstatic constexpr Access access = Access::",
-                    aligned ? "aligned" : "by_lane", ";\n};\nstruct Windows {\n"));
+                    ", width = ", patch[2], ", ahead = ", ahead, ";\nstatic constexpr Access access = Access::", access,
+                    ";\nstatic constexpr bool pairs = ", pairs,
+                    ";\ntemplate <class T, Access way, int vector, int x0, int length>\nusing Line = ",
+                    pairs ? "PairedLine" : "WindowLine", "<T, way, vector, x0, length>;\n};\nstruct Windows {\n"));
   std::string visits;
   for (const auto& [input, reach] : reaches_) {
     source.append(cat("Window<", codegen::type_name(kernel_->inputs[input]), ", Patch"));

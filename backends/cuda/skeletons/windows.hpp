@@ -17,8 +17,9 @@ class Windows {
   [[nodiscard]] bool are_deep() const;
   [[nodiscard]] bool are_aligned(const runtime::Launch& launch, int width) const;
 
-  /// Defines `Taps`, `Patch` and `Windows`. The patch's loads run `ahead` lines before its cells.
-  void describe(Source& source, const Offset& patch, int ahead, bool aligned) const;
+  /// Defines `Taps`, `Patch` and `Windows`. The patch's loads run `ahead` lines before its cells, by that `Access`.
+  /// With `pairs`, the taps are those of the `Interior` of pairs.hpp.
+  void describe(Source& source, const Offset& patch, int ahead, std::string_view access, bool pairs = false) const;
 
  private:
   /// The box of offsets at which one input is read.

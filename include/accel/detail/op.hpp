@@ -77,9 +77,10 @@ enum class Op : std::uint8_t {
              // tuple to overwrite). `target` is in range where `sent` holds, and is used nowhere else
   filter,    // (size, lambda(index -> keep, k values)): k arrays of `size` that begin with the survivors, then an
              // array of one i64, their count
-  reduce_segments,  // (size, count, array of count + 1 i64 offsets, lambda(index -> k values), combiner): k arrays of
-             // `count`; zeros for an empty segment. Offsets rise from 0 to `size`; in a run that has already failed
-             // they are merely within 0..size
+  reduce_segments,  // (size, count, array of count + 1 integer offsets, lambda(index -> k values), combiner, check):
+             // k arrays of `count`; zeros for an empty segment. Offsets rise from 0 to `size`, unless the run has
+             // failed or `check` fails it. That is an empty tuple, or lambda(index of an offset -> any value), which
+             // has a fault somewhere exactly if they do not
   sort,      // (size, keys, tuple of k payload arrays): keys and payloads, ascending and stable by a key that is not
              // complex; -0.0 equals 0.0 and NaNs are last
   fft,       // (array, tuple of extents: the batch, then each transformed axis as the real side has it), imm: FftKind.

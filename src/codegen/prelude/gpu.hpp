@@ -60,6 +60,17 @@ ACCEL_FN f16 to_f16(f32 x) {
   return f16(result);
 }
 
+// The compiler would work in 16 bits, and then mask each operand and result.
+#define ACCEL_BYTE_EXTREME(name)                                             \
+  ACCEL_FN u8 name(u8 a, u8 b) {                                             \
+    u32 result;                                                              \
+    asm(#name ".u32 %0, %1, %2;" : "=r"(result) : "r"(u32(a)), "r"(u32(b))); \
+    __builtin_assume(result < 256);                                          \
+    return u8(result);                                                       \
+  }
+ACCEL_BYTE_EXTREME(min)
+ACCEL_BYTE_EXTREME(max)
+
 #if __CUDA_ARCH__ >= 800
 #define ACCEL_NATIVE_BF16
 ACCEL_FN bf16 to_bf16(f32 x) {
