@@ -29,6 +29,29 @@ TEST_CASE("compact flattens a matrix in row-major order", "[prelude][filter]") {
   expect_error<ShapeError>([&] { run(compact(iota(3), iota(4) > 0)); });
 }
 
+TEST_CASE("a filter of a scan keeps order at every size", "[prelude][filter]") {
+  const auto sampled = compile([](auto a, auto mask) { return compact(exclusive_scan(a, affine_seed, then), mask); });
+  const auto of_survivors = compile([](auto a) {
+    const auto odd = filter(a, _1 % 2 == 1);
+    return compact(1000 / scan(odd, max(_1, _2)), odd % 3 == 0);
+  });
+  const auto all = compile([](auto a) { return compact(scan(a, _1 + _2), fill(a.size(), true)); });
+  for (const Int n : edge_sizes()) {
+    CAPTURE(n);
+    const auto values = random_elements<Affine>(n);
+    const auto mask = random_elements<bool>(n);
+    expect_values(
+        sampled(vector_of(values), vector_of(mask)),
+        host_compact(host_scan(values, whole(n), affine_seed, then).exclusive, [&](Int i) { return mask[i]; }));
+    const auto numbers = random_between(n, 0, 999);
+    const auto odd = host_compact(numbers, [&](Int i) { return numbers[i] % 2 == 1; });
+    const auto tops = host_scan(odd, whole(std::ssize(odd)), {}, [](int x, int y) { return std::max(x, y); }).inclusive;
+    expect_values(of_survivors(vector_of(numbers)),
+                  host_compact(mapped(tops, [](int x) { return 1000 / x; }), [&](Int i) { return odd[i] % 3 == 0; }));
+    expect_values(all(vector_of(numbers)), host_scan(numbers, whole(n), {}, std::plus()).inclusive);
+  }
+}
+
 TEST_CASE("every skeleton consumes an array whose size depends on data", "[prelude][filter]") {
   const auto consumers = compile([](auto a) {
     const auto kept = filter(a, _1 % 3 != 0);

@@ -47,8 +47,16 @@ TEST_CASE_METHOD(Operands, "producers fuse into their consumers", "[fusion]") {
 TEST_CASE_METHOD(Operands, "a producer adds no pass to a permute or a segmented fold", "[fusion]") {
   expect_passes(explain(histogram(keys, 10)).skeletons, histogram(cast<int>(x * y) % 10, 10));
   const Vector<int> offsets{0, 10, 6000};
-  expect_passes(explain(sum(x, segment_offsets(offsets))).skeletons,
-                sum(y * gather(x, keys), segment_offsets(offsets)));
+  expect_passes(1, sum(y * gather(x, keys), segment_offsets(offsets)));
+}
+
+TEST_CASE_METHOD(Operands, "a scan fuses into a filter of its results, unless it decides what is kept", "[fusion]") {
+  expect_passes(1, fold_by_key(keys / 50, x * y, _1 + _2));
+  expect_passes(1, compact(exclusive_scan(keys, 5, _1 + _2) * 3, x < y));
+  expect_passes(2, filter(scan(keys, _1 + _2), _1 % 3 == 0));
+  expect_passes(2, compact(scan(keys, _1 + _2, from_right), x < y));
+  expect_passes(2, compact(reverse(scan(keys, _1 + _2)), x < y));
+  expect_passes(2, compact(scan(m, _1 + _2), m < 5));
 }
 
 TEST_CASE_METHOD(Operands, "maps fuse into what precedes them", "[fusion]") {

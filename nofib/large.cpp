@@ -47,6 +47,7 @@ TEST_CASE("folds of a large array", "[.large]") {
     for (Int row = 0; row < side; ++row) total += (row * side + column) % period;
     return total;
   });
+  expect_values<Int>(argmax(iota(large_size), segment_offsets(Vector<Int>{0, 5, large_size})), {4, large_size - 6});
   expect_values<Int>(sum(cast<Int>(v), segments(Vector<Int>{large_size - 7, 0, 7})),
                      {prefix_total(large_size - 7), 0, prefix_total(large_size) - prefix_total(large_size - 7)});
 }

@@ -122,6 +122,28 @@ TEST_CASE("scatter with no collisions inverts gather", "[prelude][permute]") {
   expect_values(scatter(gather(vector_of(values), order), fill(n, int16_t{0}), order), values);
 }
 
+TEMPLATE_TEST_CASE("a scatter all over an array that no cache holds", "[prelude][permute]", uint16_t, float, Int) {
+  using T = TestType;
+  const Int bins = (backend().name() == "cuda" ? Int{1} << 28 : Int{1} << 18) / Int{sizeof(T)};
+  const auto scattered = compile([&](auto values, auto targets) {
+    return scatter(values, fill(bins + 3, T{0}),
+                   imap(targets, [](auto target, auto i) { return when(i % 5 != 0, target); }));
+  });
+  const Int n = bins / 8 - 1;
+  const auto values = run(cast<T>(iota(n) % 251 + 1));
+  // All over, crowded into an eighth of the array, and in order.
+  for (const auto& [step, span] :
+       {std::pair{Int{0x9E3779B1}, bins}, std::pair{Int{0x9E3779B1}, bins / 8}, std::pair{Int{1}, bins}}) {
+    CAPTURE(step, span);
+    const auto targets = run(bins + 2 - iota(n) * step % span);
+    const auto result = scattered(values, targets);
+    expect_values<bool>(all(gather(result, targets) == select(iota(n) % 5 != 0, values, T{0})), {true});
+    expect_values<Int>(count(result != T{0}), {n - (n + 4) / 5});
+    const auto astray = run(select(iota(n) == n / 2 / 5 * 5 + 1, Int{-7654321}, targets));
+    expect_error<IndexError>([&] { scattered(values, astray); }, {"-7654321"});
+  }
+}
+
 TEST_CASE("scatter adds independent fields of a tuple", "[prelude][permute]") {
   using Cell = std::tuple<float, Int, uint8_t>;
   const auto add = [](auto l, auto r) {

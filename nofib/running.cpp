@@ -183,6 +183,18 @@ TEST_CASE("a chain of maps holds only its input and its output", "[running]") {
   if (backend().name() != "interpreter") CHECK(backend().stats().peak_bytes == Approx(2 * bytes).epsilon(0.2));
 }
 
+TEST_CASE("a loop of stencils holds three grids, and one more on the CPU", "[running]") {
+  if (ran_in_new_process()) return;
+  const Int side = backend().name() == "cuda" ? 8192 : 256;
+  const auto grid = run(fill(Shape{side, side}, 2.0F));
+  const auto mean = [](auto at) { return 0.25F * (at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1)); };
+  const auto last = run(for_loop(36, grid, [&](auto, auto state) { return stencil(state, boundary::clamp, mean); }));
+  last.wait();
+  const Int grids = backend().name() == "cpu" ? 4 : 3, grid_bytes = side * side * 4;
+  CHECK(static_cast<Int>(backend().stats().peak_bytes) <= grids * grid_bytes + grid_bytes / 10);
+  expect_values<bool>(all(last == 2), {true});
+}
+
 TEST_CASE("with replaces all options and leaves the first handle alone", "[running]") {
   const auto fast = backend().with({.fast_math = true});
   const auto unfused = fast.with({.fuse = false});

@@ -99,6 +99,37 @@ TEST_CASE("a segmented fold of gathered elements keeps order, also after a run w
   }
 }
 
+TEMPLATE_TEST_CASE("one wrong offset among many is reported, before any fault that it causes",
+                   "[prelude][segments][errors]", int, Int) {
+  using T = TestType;
+  const auto summed = compile([](auto a, auto offsets) { return sum(a, segment_offsets(offsets)); });
+  const auto inverted = compile([](auto a, auto offsets) { return 6 / fold1(a, _1 + _2, segment_offsets(offsets)); });
+  const Int count = 5000, n = 3 * count;
+  const auto ones = run(fill(n, 1));
+  const auto offsets = tabulate(count + 1, [](Int k) { return T(3 * k); });
+  for (const Int place : {Int{0}, Int{1}, Int{32}, Int{127}, Int{128}, Int{2500}, count - 1, count}) {
+    for (const Int wrong : {Int{lowest<T>}, Int{-1}, 3 * place - 4, 3 * place + 4, n + 1, Int{highest<T>}}) {
+      CAPTURE(place, wrong);
+      auto given = offsets;
+      given[place] = T(wrong);
+      expect_error<ShapeError>([&] { summed(ones, vector_of(given)); }, {"offsets must start at 0"});
+      expect_error<ShapeError>([&] { inverted(ones, vector_of(given)); }, {"offsets must start at 0"});
+    }
+  }
+  expect_error<ShapeError>([&] { summed(ones, vector_of(random_elements<T>(count))); }, {"offsets must"});
+  expect_error<ShapeError>([&] { summed(vector_of<int>({}), Vector<T>{1}); }, {"offset 0 is 1"});
+  expect_values<Int>(summed(vector_of<int>({}), Vector<T>{0}), {});
+  expect_values(summed(ones, vector_of(offsets)), std::vector<Int>(count, 3));
+  expect_values(inverted(ones, vector_of(offsets)), std::vector<int>(count, 2));
+}
+
+TEST_CASE("wrong offsets are an error even where a position from them is read with no check",
+          "[prelude][segments][errors]") {
+  const auto a = run(iota(1000));
+  const auto best = compute(argmax(a, segment_offsets(Vector<Int>{0, -1'000'000'000, 7, 500, 1000})));
+  expect_error<ShapeError>([&] { run(backend().with({.bounds_checks = false}), gather(a, best)); }, {"offset"});
+}
+
 TEST_CASE("segments must cover the axis exactly", "[prelude][segments][errors]") {
   const Vector<int> data{3, 1, 4, 1, 5};
   const auto folded = compile([](auto a, auto lengths) { return sum(a, segments(lengths)); });

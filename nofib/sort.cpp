@@ -87,6 +87,9 @@ TEST_CASE("unique and fold_by_key work on runs of equal neighbours", "[prelude][
     expect_values(folded, host_fold(values, lines_of_segments(lengths), {}, then));
   }
   expect_values<float>(unique(Vector<float>{-0.0F, 0.0F, 1, 1}), {-0.0F, 1});
+  const auto [zeros, counts] = run(fold_by_key(Vector<float>{-0.0F, 0.0F, 1, 0.0F, -0.0F}, fill(5, 1), _1 + _2));
+  expect_values<float>(zeros, {-0.0F, 1, 0.0F});
+  expect_values<int>(counts, {2, 1, 2});
   expect_error<ShapeError>([&] { run(fold_by_key(iota(3), iota(4), _1 + _2)); });
 }
 
