@@ -11,11 +11,6 @@ namespace {
 using namespace accel;
 using namespace accel::placeholders;
 
-template <class T>
-Matrix<T> rows_of(const Bench& b, Int length) {
-  return filled<T>(b, Shape{std::max<Int>(b.length() * 4 / Int{sizeof(T)} / length, 1), length});
-}
-
 template <class T, Int length>
 void layer_norm(Bench& b) {
   const auto normalise = [](auto stored, auto gains) {
@@ -55,11 +50,6 @@ void sum_halves(Bench& b) {
   b.measure([](auto x) { return sum(x); }, numbers<Half>(b, 1, 3));
 }
 
-template <Int length, int axis>
-void sum_byte_matrix(Bench& b) {
-  b.measure([](auto x) { return sum(x, Axis{axis}); }, rows_of<std::uint8_t>(b, length));
-}
-
 void maximum_doubles(Bench& b) {
   b.measure([](auto x) { return maximum(x); }, numbers<double>(b, 1, 3));
 }
@@ -78,6 +68,11 @@ void stored_and_folded(Bench& b) {
 
 void count_runs(Bench& b) {
   b.measure([](auto x) { return unique(x); }, keys(b, b.length(), 1, 2));
+}
+
+void filter_by_other(Bench& b) {
+  b.measure([](auto x, auto y) { return compact(x, y < 0.5F); }, uniforms(b, b.length(), 1),
+            uniforms(b, b.length(), 2));
 }
 
 void sum_by_key(Bench& b) {
@@ -129,38 +124,12 @@ void stencil_images(Bench& b) {
             filled<float>(b, Shape{std::max<Int>(b.length() / side / side, 1), side, side}));
 }
 
-void stencil_life(Bench& b) {
-  const auto rule = [](auto at) {
-    const auto around = at(-1, -1) + at(-1, 0) + at(-1, 1) + at(0, -1) + at(0, 1) + at(1, -1) + at(1, 0) + at(1, 1);
-    return cast<std::uint8_t>(around == 3 || (around == 2 && at(0, 0) == 1));
-  };
-  b.measure([&](auto x) { return stencil(x, boundary::wrap, rule); },
-            run(b.backend(), square_of<std::uint8_t>(b, 2 * b.side()) & 1));
-}
-
-void stencil_odd_bytes(Bench& b) {
-  const auto widest = [](auto at) { return max(max(max(at(-1, 0), at(1, 0)), max(at(0, -1), at(0, 1))), at(0, 0)); };
-  b.measure([&](auto x) { return stencil(x, boundary::clamp, widest); }, square_of<std::uint8_t>(b, 2 * b.side() - 1));
-}
-
 void pool(Bench& b) {
   const auto halve = [](auto x) {
     const auto blocks = reshape(x, std::tuple{x.extent(0) / 2, 2, x.extent(1) / 2, 2});
     return maximum(maximum(blocks, Axis{3}), Axis{1});
   };
   b.measure(halve, square_of<float>(b, b.side() / 2 * 2));
-}
-
-void grey_of_bytes(Bench& b) {
-  const auto grey = [](auto x) {
-    const auto colour = [&](int k) { return cast<std::int32_t>(pick(x, k, Axis{1})); };
-    return cast<std::uint8_t>((77 * colour(0) + 150 * colour(1) + 29 * colour(2)) >> 8);
-  };
-  b.measure(grey, rows_of<std::uint8_t>(b, 3));
-}
-
-void transpose_odd_bytes(Bench& b) {
-  b.measure([](auto x) { return transpose(x); }, square_of<std::uint8_t>(b, 2 * b.side() - 1));
 }
 
 void scan_rows_doubles(Bench& b) {
@@ -181,12 +150,11 @@ Workloads composite_variant_workloads() {
       {"argmax_columns", argmax_columns, "sum_columns"},
       {"normalise_triples", normalise_triples, "softmax"},
       {"sum_halves", sum_halves, "sum"},
-      {"sum_byte_rows", sum_byte_matrix<1001, 1>, "sum_rows"},
-      {"sum_byte_columns", sum_byte_matrix<4096, 0>, "sum_columns"},
       {"maximum_doubles", maximum_doubles, "sum"},
       {"largest_row_sum", largest_row_sum, "sum_rows"},
       {"stored_and_folded", stored_and_folded, "saxpy"},
       {"count_runs", count_runs, "filter"},
+      {"filter_by_other", filter_by_other, "filter"},
       {"sum_by_key", sum_by_key, "segmented_sum"},
       {"segments_by_lengths", segments_by_lengths, "segmented_sum"},
       {"segments_argmax", segments_argmax, "segmented_sum"},
@@ -197,11 +165,7 @@ Workloads composite_variant_workloads() {
       {"histogram_50k", histogram_50k, "histogram_256"},
       {"stencil_images_28", stencil_images<28>, "stencil_2d"},
       {"stencil_images_100", stencil_images<100>, "stencil_2d"},
-      {"stencil_life", stencil_life, "stencil_2d"},
-      {"stencil_odd_bytes", stencil_odd_bytes, "stencil_2d"},
       {"pool", pool, "saxpy"},
-      {"grey_of_bytes", grey_of_bytes, "saxpy"},
-      {"transpose_odd_bytes", transpose_odd_bytes, "transpose"},
       {"scan_rows_doubles", scan_rows_doubles, "scan_rows"},
   };
 }

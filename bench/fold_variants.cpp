@@ -99,6 +99,7 @@ void segments_of(Bench& b) {
 Workloads fold_variant_workloads() {
   return {
       {"sum_rows_3", sum_shaped<3, 1>, "sum_short_rows"},
+      {"sum_rows_15", sum_shaped<15, 1>, "sum_short_rows"},
       {"sum_rows_37", sum_shaped<37, 1>, "sum_short_rows"},
       {"sum_rows_300", sum_shaped<300, 1>, "sum_short_rows"},
       {"sum_rows_1100", sum_shaped<1100, 1>, "sum_rows"},

@@ -136,6 +136,7 @@ Workloads index_variant_workloads();
 Workloads stencil_variant_workloads();
 Workloads permute_variant_workloads();
 Workloads composite_variant_workloads();
+Workloads narrow_variant_workloads();
 Workloads overhead_workloads();
 
 }  // namespace bench

@@ -39,4 +39,10 @@ accel::Matrix<T> square_of(const Bench& b, Int side) {
   return filled<T>(b, accel::Shape{side, side});
 }
 
+/// As many bytes as a plain workload's floats.
+template <class T>
+accel::Matrix<T> rows_of(const Bench& b, Int length) {
+  return filled<T>(b, accel::Shape{std::max<Int>(b.length() * 4 / Int{sizeof(T)} / length, 1), length});
+}
+
 }  // namespace bench

@@ -37,8 +37,9 @@ Workloads choose(const Request& request) {
   for (const auto group : {map_workloads, fold_workloads, scan_workloads, permute_workloads, stencil_workloads}) {
     take(group(), request.names.empty());
   }
-  for (const auto group : {variant_workloads, index_variant_workloads, fold_variant_workloads,
-                           stencil_variant_workloads, permute_variant_workloads, composite_variant_workloads}) {
+  for (const auto group :
+       {variant_workloads, index_variant_workloads, fold_variant_workloads, stencil_variant_workloads,
+        permute_variant_workloads, composite_variant_workloads, narrow_variant_workloads}) {
     take(group(), request.variants);
   }
   take(overhead_workloads(), request.overheads);

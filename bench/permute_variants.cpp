@@ -49,6 +49,14 @@ void scatter_argmin(Bench& b) {
   b.measure(lowest, uniforms(b, b.length(), 1), keys(b, b.length(), 2, 256));
 }
 
+/// As in a pass of a radix sort: each element joins the end of one of `streams` runs.
+template <Int streams>
+void scatter_streams(Bench& b) {
+  const Int n = b.length() / 2;
+  const auto places = run(b.backend(), cast<std::int32_t>(argsort(argsort(keys(b, n, 3, streams)))));
+  b.measure([](auto x, auto targets) { return scatter(x, x, targets); }, uniforms(b, n, 1), places);
+}
+
 void scatter_shuffle(Bench& b) {
   const Int n = b.length() / 2;
   const auto shuffle = run(b.backend(), cast<std::int32_t>(iota(n) * 0x9E3779B1 % n));
@@ -83,6 +91,9 @@ Workloads permute_variant_workloads() {
       {"histogram_16k", histogram_16k, "histogram_256"},
       {"scatter_maximum", scatter_maximum, "histogram_256"},
       {"scatter_argmin", scatter_argmin, "histogram_256"},
+      {"scatter_in_order", scatter_streams<1>, "saxpy"},
+      {"scatter_streams", scatter_streams<256>, "gather"},
+      {"scatter_random", scatter_streams<1 << 30>, "gather"},
       {"scatter_shuffle", scatter_shuffle, "gather"},
       {"sort_doubles", sort_doubles, "sort"},
       {"sort_few_values", sort_few_values, "sort"},

@@ -116,6 +116,25 @@ void gray_scott(Bench& b) {
             run(b.backend(), start / 4));
 }
 
+/// A cross of this reach, or the whole box.
+template <class T, int reach, bool whole>
+void heat_window(Bench& b) {
+  const auto mean = [](auto at) {
+    Exp<T> total = at(0, 0);
+    int cells = 1;
+    for (int down = -reach; down <= reach; ++down) {
+      for (int across = -reach; across <= reach; ++across) {
+        if ((down == 0 && across == 0) || (!whole && down != 0 && across != 0)) continue;
+        total += at(down, across);
+        ++cells;
+      }
+    }
+    return total * (T{1} / static_cast<T>(cells));
+  };
+  const auto step = [&](auto, auto state) { return stencil(state, boundary::clamp, mean); };
+  b.measure([&](auto x) { return for_loop(heat_rounds, x, step); }, square_of<T>(b, b.side() / 2));
+}
+
 void game_of_life(Bench& b) {
   const auto rule = [](auto at) {
     const auto around = at(-1, -1) + at(-1, 0) + at(-1, 1) + at(0, -1) + at(0, 1) + at(1, -1) + at(1, 0) + at(1, 1);
@@ -149,6 +168,8 @@ Workloads stencil_variant_workloads() {
       {"heat_1d", heat_1d, "heat_large"},
       {"jacobi", jacobi, "heat_large"},
       {"gray_scott", gray_scott, "heat_large"},
+      {"heat_3x3_double", heat_window<double, 1, true>, "heat_large"},
+      {"heat_reach_2", heat_window<float, 2, false>, "heat_large"},
       {"game_of_life", game_of_life, "heat_large"},
   };
 }
