@@ -16,7 +16,7 @@ constexpr std::string_view round_strips_text =
     ;
 
 constexpr int strip_threads = 128;
-constexpr Int most_strip_rounds = 8, registers_for_lines = 100, most_beside_two_blocks = 130;
+constexpr Int most_strip_rounds = 8, registers_for_lines = 100;
 /// More operations than this for each cell that is loaded, and memory no longer holds the kernel up.
 constexpr Int operations_for_each_load = 256;
 constexpr Int tallest_strip = 512;
@@ -147,7 +147,7 @@ std::string RoundStrips::source(bool aligned) const {
   }
   source.append("};\n}\n};\n");
   source.entry(
-      "stencil_strips", strip_threads, line_registers_ <= most_beside_two_blocks ? 3 : 2,
+      "stencil_strips", strip_threads, line_registers_ <= registers_for_lines ? 3 : 2,
       "i64 row_length, i64 top, i64 bottom, i64 left, i64 right, i64 across, i64 rows",
       cat("const Strips strips{row_length, top, bottom, left, right, across, rows};\n"
           "const u32 number = u32(block_index()) * ",
