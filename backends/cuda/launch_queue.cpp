@@ -39,7 +39,9 @@ class Marshalled {
 }  // namespace
 
 Status LaunchQueue::launch(const KernelCall& call) {
-  flush();
+  // The driver allows launches into one stream from several threads at once, but racecheck has lost track of those.
+  const std::lock_guard lock(mutex_);
+  send_one_by_one();
   return Marshalled(call).launch(driver_, stream_, starts_early_);
 }
 
