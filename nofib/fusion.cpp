@@ -48,6 +48,7 @@ TEST_CASE_METHOD(Operands, "a producer adds no pass to a permute or a segmented 
   expect_passes(explain(histogram(keys, 10)).skeletons, histogram(cast<int>(x * y) % 10, 10));
   const Vector<int> offsets{0, 10, 6000};
   expect_passes(1, sum(y * gather(x, keys), segment_offsets(offsets)));
+  expect_passes(1, fold(x, 0, max(_1, _2), segment_offsets(offsets)));
 }
 
 TEST_CASE_METHOD(Operands, "a scan fuses into a filter of its results, unless it decides what is kept", "[fusion]") {

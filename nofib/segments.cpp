@@ -130,6 +130,15 @@ TEST_CASE("wrong offsets are an error even where a position from them is read wi
   expect_error<ShapeError>([&] { run(backend().with({.bounds_checks = false}), gather(a, best)); }, {"offset"});
 }
 
+TEST_CASE("wrong offsets are an error even if the operator ignores the elements", "[prelude][segments][errors]") {
+  const auto filled = compile([](auto a, auto offsets) {
+    return fold(a, 0, [](auto, auto) { return Exp<int>(1); }, segment_offsets(offsets));
+  });
+  const Vector<int> a{3, 1, 4};
+  expect_values<int>(filled(a, Vector<int>{0, 0, 3}), {0, 1});
+  expect_error<ShapeError>([&] { filled(a, Vector<int>{0, -9, 3}); }, {"offset 1 is -9"});
+}
+
 TEST_CASE("segments must cover the axis exactly", "[prelude][segments][errors]") {
   const Vector<int> data{3, 1, 4, 1, 5};
   const auto folded = compile([](auto a, auto lengths) { return sum(a, segments(lengths)); });

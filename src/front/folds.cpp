@@ -1,4 +1,7 @@
 // Folds of the whole array, along an axis or over segments, and the named ones.
+#include <algorithm>
+#include <vector>
+
 #include "front/open_function.hpp"
 #include "front/order.hpp"
 #include "front/segments.hpp"
@@ -65,6 +68,22 @@ Run segment_at(const ArrayTerm& offsets, const Term& segment) {
   return {first, to_index(read_flat(offsets, segment + 1)[0]) - first};
 }
 
+/// Whether each of a combiner's results is seen to use its right operand, within a short search.
+bool uses_right_operand(const Term& combiner) {
+  constexpr std::size_t most_seen = 256;
+  const Leaves results = results_of(combiner);
+  return std::ranges::all_of(results, [&](const Term& result) {
+    std::vector<const Term*> seen{&result};
+    for (std::size_t k = 0; k < std::min(seen.size(), most_seen); ++k) {
+      const Term& term = *seen[k];
+      if (term->op == Op::parameter && &*term->operands[0] == &*combiner->operands[0] && term->imm >= results.size())
+        return true;
+      for (const Term& operand : term->operands) seen.push_back(&operand);
+    }
+    return false;
+  });
+}
+
 struct SegmentTotals {
   ArrayTerm totals;   ///< Each segment's elements combined, with no seed.
   ArrayTerm offsets;  ///< Right once the totals are there.
@@ -73,14 +92,17 @@ struct SegmentTotals {
 SegmentTotals segment_totals(const Fold& fold, const Segmentation& segments, ArrayTerm shape) {
   const ArrayTerm trusted = segments.flat_offsets(shape);
   const CallInProgress in_progress(fold.call);
-  const auto [offsets, check] = segments.unchecked().value_or(Segmentation::Unchecked{trusted, make_tuple_of({})});
   const auto element = [&](const Term& position) { return fold.element(position, position); };
   const Term elements = index_lambda(fold.shape.size, element);
   const Leaves like = results_of(elements);
+  const Term combiner = make_combiner(like, fold.op);
+  // A result that comes of the seed alone needs no totals, and the check would be dropped with them.
+  const bool needs_totals = fold.seed == nullptr || uses_right_operand(combiner);
+  const auto [offsets, check] = (needs_totals ? segments.unchecked() : std::nullopt)
+                                    .value_or(Segmentation::Unchecked{trusted, make_tuple_of({})});
   const Term node =
       make_term(Op::reduce_segments, Type::none,
-                {fold.shape.size, shape.size, offsets.leaves[0], elements, make_combiner(like, fold.op), check},
-                site_of(fold.call));
+                {fold.shape.size, shape.size, offsets.leaves[0], elements, combiner, check}, site_of(fold.call));
   if (!OpenFunction::any_reaches(node)) {
     shape.leaves = array_results(node, like);
     return {std::move(shape), offsets};
