@@ -84,17 +84,21 @@ struct RowKernel {
   Ids values;
 };
 
-/// Op::scan of `elements`; then outputs[k][index] = values[k], from `index`, `inclusive` and `preceding`.
-struct ScanKernel {
+/// Op::scan of `elements`.
+struct RunningTotals {
+  Id restart = no_id;  ///< `no_id` for never.
+  Ids elements;
+  Combiner combiner;
+  Ids inclusive, preceding;  ///< Variables. `preceding` may hold anything where a run starts.
+};
+
+/// The running totals; then outputs[k][index] = values[k], from `index`, `inclusive` and `preceding`.
+struct ScanKernel : RunningTotals {
   Extent size;
   Id length = no_id;  ///< `no_id` if the whole array is one line.
   Id stride = no_id;  ///< `no_id` for 1.
   bool from_right = false;
   Id index = no_id;
-  Id restart = no_id;  ///< `no_id` for never.
-  Ids elements;
-  Combiner combiner;
-  Ids inclusive, preceding;  ///< Variables. `preceding` may hold anything where a run starts.
   Ids values;
 };
 
@@ -110,21 +114,13 @@ struct PermuteKernel {
   std::optional<Combiner> combiner;  ///< Commutes. With none, the one leaf, of at most 8 bytes, is overwritten.
 };
 
-/// Op::scan of the whole array as one line, from the left. The slots are those of a ScanKernel.
-struct RunningTotals {
-  Id restart = no_id;
-  Ids elements;
-  Combiner combiner;
-  Ids inclusive, preceding;
-};
-
 /// Packs the `values` of the elements with `keep` into the outputs; the last output is one i64, their count.
 struct FilterKernel {
   Extent size;
   Id index = no_id;
   Id keep = no_id;
   Ids values;
-  std::optional<RunningTotals> scan;  ///< For `values` to use, but not `keep`.
+  std::optional<RunningTotals> scan;  ///< Of the whole array from the left, for `values` to use, but not `keep`.
 };
 
 /// Code with a fault at some `index` below `count` exactly if a segmented fold's offsets are wrong. That fault must

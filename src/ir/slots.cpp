@@ -88,8 +88,7 @@ class SlotVisitor {
     slot("right", Role::variable, combiner.right);
     slot("combined", Role::code, combiner.results);
   }
-  template <class Scan>
-  void running_totals(Scan& scan) const {
+  void running_totals(RunningTotals& scan) const {
     slot("restart", Role::code, scan.restart);
     slot("elements", Role::code, scan.elements);
     combiner(scan.combiner);

@@ -82,18 +82,18 @@ class SkeletonFormer {
     return map;
   }
 
+  ir::RunningTotals running_totals(Id restart, const Ids& elements) {
+    return {graph_.constant(restart) == 0 ? no_id : restart, elements, combiner(expand(group_.combiners)),
+            group_.totals, group_.preceding};
+  }
+
   ir::ScanKernel scan(const Node& work, Id restart, const Ids& elements, const Ids& values) {
-    ir::ScanKernel scan;
+    ir::ScanKernel scan{running_totals(restart, elements)};
     if (graph_.integer(work.operands[2]) != 1) scan.stride = work.operands[2];
     if (work.operands[1] != group_.size || scan.stride != no_id) scan.length = work.operands[1];
     scan.size = scan.length == no_id ? extent(group_.size) : ir::Extent{group_.size, group_.size};
     scan.from_right = work.imm != 0;
     scan.index = as_variable(group_.index, group_.size);
-    scan.restart = graph_.constant(restart) == 0 ? no_id : restart;
-    scan.elements = elements;
-    scan.combiner = combiner(expand(group_.combiners));
-    scan.inclusive = group_.totals;
-    scan.preceding = group_.preceding;
     scan.values = values;
     return scan;
   }
@@ -102,8 +102,7 @@ class SkeletonFormer {
     ir::FilterKernel filter{extent(group_.size), as_variable(group_.index, group_.size), keep, values};
     if (group_.scanned.empty()) return filter;
     const Ids scanned = expand(group_.scanned);
-    filter.scan = {graph_.constant(scanned[0]) == 0 ? no_id : scanned[0], to_ids(std::span(scanned).subspan(1)),
-                   combiner(expand(group_.combiners)), group_.totals, group_.preceding};
+    filter.scan = running_totals(scanned[0], to_ids(std::span(scanned).subspan(1)));
     return filter;
   }
 

@@ -14,12 +14,6 @@ constexpr std::string_view tile_scan_text =
 #include "embedded/cuda_tile_scan.inc"
     ;
 
-/// With the restart flag last, if there is one.
-ir::Ids scanned_elements(const std::optional<ir::RunningTotals>& scan) {
-  if (!scan) return {};
-  return scan->restart == ir::no_id ? scan->elements : joined(scan->elements, ir::Ids{scan->restart});
-}
-
 class FilterGenerator final : public Generator {
  public:
   FilterGenerator(KernelPtr kernel, const ir::FilterKernel& filter, const Limits& limits)
@@ -27,7 +21,7 @@ class FilterGenerator final : public Generator {
         filter_(&filter),
         limits_(limits),
         roots_(joined(filter.values, ir::Ids{filter.keep})),
-        scanned_(scanned_elements(filter.scan)),
+        scanned_(filter.scan ? with_restart(*filter.scan) : ir::Ids{}),
         stored_(std::span(kernel_->outputs).first(filter.values.size())),
         read_bytes_(bytes_read(graph(), roots_, filter.index)),
         element_bytes_(std::max(held_value_bytes(graph(), filter.values),

@@ -2,6 +2,7 @@
 #include "cuda/skeletons/interleaving.hpp"
 
 #include "codegen/scalar.hpp"
+#include "cuda/skeletons/lanes.hpp"
 #include "cuda/skeletons/sizes.hpp"
 
 namespace accel::cuda {
@@ -44,13 +45,11 @@ std::optional<Interleaving> Interleaving::find(const ir::Graph& graph, const ir:
   return found.reads.empty() ? std::nullopt : std::optional(found);
 }
 
-std::optional<int> Interleaving::stride_at(const ir::Graph& graph, const runtime::Launch& launch, int width) const {
+std::optional<int> Interleaving::stride_at(const ir::Kernel& kernel, const runtime::Launch& launch, int width) const {
+  const ir::Graph& graph = kernel.graph;
   const Int fields = value_at(graph, stride, launch);
   const auto is_loadable = [&](const Read& read) {
-    const std::size_t input = graph[graph[read.node].operands[0]].imm;
-    return read.field < fields &&
-           (input >= launch.inputs.size() ||
-            reinterpret_cast<std::uintptr_t>(launch.inputs[input]) % (size_of(graph[read.node].type) * width) == 0);
+    return read.field < fields && input_aligned(kernel, launch, graph[graph[read.node].operands[0]].imm, width);
   };
   if (fields < least_stride || fields > most_stride || !std::ranges::all_of(reads, is_loadable)) return std::nullopt;
   return static_cast<int>(fields);

@@ -24,7 +24,7 @@ struct Interleaving {
   static std::optional<Interleaving> find(const ir::Graph& graph, const ir::MapKernel& map);
 
   /// The stride, if the records of `width` elements can be loaded whole, by aligned words.
-  [[nodiscard]] std::optional<int> stride_at(const ir::Graph& graph, const runtime::Launch& launch, int width) const;
+  [[nodiscard]] std::optional<int> stride_at(const ir::Kernel& kernel, const runtime::Launch& launch, int width) const;
 };
 
 }  // namespace accel::cuda

@@ -240,6 +240,10 @@ bool mostly_skips(const ir::Graph& graph, std::span<const Id> roots, LaneIndices
   return lead > 0;
 }
 
+bool input_aligned(const ir::Kernel& kernel, const runtime::Launch& launch, std::size_t input, int width) {
+  return input >= launch.inputs.size() || is_multiple(launch.inputs[input], size_of(kernel.inputs[input]) * width);
+}
+
 bool outputs_aligned(const ir::Kernel& kernel, const runtime::Launch& launch, int width) {
   for (std::size_t k = 0; k < launch.outputs.size(); ++k) {
     if (!is_multiple(launch.outputs[k], vector_alignment(kernel.outputs[k], width))) return false;

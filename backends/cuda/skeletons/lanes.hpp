@@ -113,6 +113,9 @@ bool reads_lane_by_lane(const ir::Graph& graph, std::span<const ir::Id> roots, c
 /// a warp's loads of those over several times as many lines.
 bool mostly_skips(const ir::Graph& graph, std::span<const ir::Id> roots, LaneIndices indices);
 
+/// Whether an input is aligned for vectors of this width.
+bool input_aligned(const ir::Kernel& kernel, const runtime::Launch& launch, std::size_t input, int width);
+
 /// Whether each output is aligned for vectors of this width.
 bool outputs_aligned(const ir::Kernel& kernel, const runtime::Launch& launch, int width);
 

@@ -101,7 +101,7 @@ class MapGenerator final : public Generator {
     if (tries_sheets && variant != nothing_aligned && launch_seams(launcher, launch)) return;
     if (tries_sheets && launch_sheets(launcher, launch)) return;
     if (variant == all_aligned && interleaving_ && size >= fewest_in_sheets_) {
-      const auto stride = interleaving_->stride_at(kernel_->graph, launch, aligned_.width());
+      const auto stride = interleaving_->stride_at(*kernel_, launch, aligned_.width());
       if (stride) variant = by_records + *stride - Interleaving::least_stride;
     }
     launcher.launch(launcher.function(variant, "map"), {divide_up(size, Int{threads_} * aligned_.width()), threads_});

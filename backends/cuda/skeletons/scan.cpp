@@ -23,7 +23,7 @@ class ScanGenerator final : public Generator {
       : kernel_(std::move(kernel)),
         scan_(&scan),
         limits_(limits),
-        elements_(scan.restart == ir::no_id ? scan.elements : joined(scan.elements, ir::Ids{scan.restart})),
+        elements_(with_restart(scan)),
         value_bytes_(record_bytes(graph(), scan.elements)),
         threads_(block_threads(value_bytes_, limits)),
         tiling_(tile_tiling()),

@@ -92,4 +92,9 @@ ir::Ids joined(const Lists&... lists) {
   return all;
 }
 
+/// A scan's elements, and then its flag to restart if it has one.
+inline ir::Ids with_restart(const ir::RunningTotals& scan) {
+  return scan.restart == ir::no_id ? scan.elements : joined(scan.elements, ir::Ids{scan.restart});
+}
+
 }  // namespace accel::cuda

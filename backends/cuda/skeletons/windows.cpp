@@ -53,9 +53,4 @@ void Windows::describe(Source& source, const Offset& patch, int ahead, std::stri
   source.append("};\n}\n};\n");
 }
 
-bool input_aligned(const ir::Kernel& kernel, const runtime::Launch& launch, std::size_t input, int width) {
-  return input >= launch.inputs.size() ||
-         reinterpret_cast<std::uintptr_t>(launch.inputs[input]) % (size_of(kernel.inputs[input]) * width) == 0;
-}
-
 }  // namespace accel::cuda

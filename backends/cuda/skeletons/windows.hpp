@@ -32,7 +32,4 @@ class Windows {
   std::map<std::uint64_t, Reach> reaches_;
 };
 
-/// Whether an input is aligned for vectors of this width.
-bool input_aligned(const ir::Kernel& kernel, const runtime::Launch& launch, std::size_t input, int width);
-
 }  // namespace accel::cuda
