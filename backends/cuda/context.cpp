@@ -85,7 +85,7 @@ void Context::fail(Status status, std::string_view action) const {
                      recent_launches());
 }
 
-void Context::synchronize() const { check(driver_.stream_synchronize(stream()), "wait for the GPU"); }
+void Context::synchronize() const { check(wait_for(driver_, stream()), "wait for the GPU"); }
 
 Owned<DriverEvent> Context::make_event(unsigned flags) const {
   DriverEvent* event = nullptr;

@@ -201,7 +201,7 @@ class Cufft final : public Fft {
   }
 
   void destroy_plans() noexcept {
-    context_.driver().stream_synchronize(context_.stream());
+    wait_for(context_.driver(), context_.stream());
     for (const auto& [shape, plan] : plans_) library_->destroy(plan.handle);
     plans_.clear();
   }

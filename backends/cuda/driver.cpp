@@ -68,6 +68,15 @@ void start_driver(const Driver& driver) {
   }
 }
 
+Status wait_for(const Driver& driver, DriverStream* stream) {
+  DriverEvent* event = nullptr;
+  if (driver.event_create(&event, event_disable_timing) != Status::success) return driver.stream_synchronize(stream);
+  Status status = driver.event_record(event, stream);
+  if (status == Status::success) status = driver.event_synchronize(event);
+  driver.event_destroy(event);
+  return status;
+}
+
 std::string describe(const Driver& driver, Status status) {
   const char* text = nullptr;
   if (driver.error_string(status, &text) != Status::success || text == nullptr) text = "unknown error";

@@ -183,6 +183,10 @@ const Driver& nvidia_driver();
 /// Initialises a driver. Throws BackendError, with the cure, if it cannot work.
 void start_driver(const Driver& driver);
 
+/// Waits for what is in the stream now. Unlike `stream_synchronize`, it may run beside other threads' launches without
+/// making racecheck lose track of them.
+Status wait_for(const Driver& driver, DriverStream* stream);
+
 /// Such as "out of memory (CUDA error 2)".
 std::string describe(const Driver& driver, Status status);
 

@@ -39,7 +39,6 @@ class Marshalled {
 }  // namespace
 
 Status LaunchQueue::launch(const KernelCall& call) {
-  // The driver allows launches into one stream from several threads at once, but racecheck has lost track of those.
   const std::lock_guard lock(mutex_);
   send_one_by_one();
   return Marshalled(call).launch(driver_, stream_, starts_early_);
@@ -109,7 +108,7 @@ Status LaunchQueue::prepare_graph() {
     if (++series_->new_graphs > most_new_graphs) return Status::not_found;
     if (graphs_.size() == most_graphs) {
       // Its modules may go with it, while its last launch is still queued.
-      driver_.stream_synchronize(stream_);
+      wait_for(driver_, stream_);
       destroy(graphs_.back());
       graphs_.pop_back();
     }

@@ -120,7 +120,7 @@ void Memory::release_to_driver(void* address) const noexcept {
     if (pool_) {
       driver.pool_free(address, context_->stream());
     } else {
-      driver.stream_synchronize(context_->stream());
+      wait_for(driver, context_->stream());
       driver.free(address);
     }
   });

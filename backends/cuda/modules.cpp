@@ -15,7 +15,7 @@ std::shared_ptr<Module> Modules::find_or_add(std::string key) {
     }
     next_sweep_ = table_.size() + modules_between_sweeps;
     // Their last launches may still be queued.
-    context_.clean_up([&] { context_.driver().stream_synchronize(context_.stream()); });
+    context_.clean_up([&] { wait_for(context_.driver(), context_.stream()); });
   }
   std::shared_ptr<Module>& module = table_[std::move(key)];
   if (!module) module = std::make_shared<Module>();

@@ -46,7 +46,7 @@ void Transfers::in_lanes(std::size_t bytes, const std::function<void(Lane&, cons
       work(lane, next);
     } catch (...) {
       // The bus may still be using the buffers that are about to be freed.
-      context_.driver().stream_synchronize(context_.stream());
+      wait_for(context_.driver(), context_.stream());
       throw;
     }
     const std::lock_guard lock(mutex_);
