@@ -116,6 +116,11 @@ TEST_CASE("stencil of a volume, under each boundary", "[prelude][stencil]") {
                 std::vector{Shape{1, 1, 1}, Shape{2, 0, 3}, Shape{3, 2, 1}, Shape{7, 10, 36}, Shape{35, 3, 9}});
 }
 
+TEST_CASE("stencil of a volume that fills a GPU with patches", "[prelude][stencil]") {
+  check_stencil<3>(Edge::wrap, {{-1, 0, 1}, {0, 2, 0}, {1, -1, -1}},
+                   std::vector{Shape{23, 61, 260}, Shape{11, 99, 257}});
+}
+
 TEST_CASE("stencil of an image whose last axis holds its colours", "[prelude][stencil]") {
   check_stencil<3>(Edge::clamp, {{-1, 0, 0}, {1, 1, 0}, {0, -1, 0}}, std::vector{Shape{21, 30, 3}, Shape{12, 9, 4}});
 }
@@ -146,6 +151,11 @@ TEST_CASE("a stencil may read its neighbours under conditions", "[prelude][stenc
 TEST_CASE("stencil with a wide window, and of rank 4", "[prelude][stencil]") {
   check_stencil(Edge::mirror, square_window(4), std::vector{Shape{2, 3}, Shape{19, 70}});
   check_stencil<4>(Edge::wrap, {{1, 0, 0, -1}, {0, -1, 2, 0}}, std::vector{Shape{3, 4, 5, 6}});
+}
+
+TEST_CASE("stencil of an array with many axes", "[prelude][stencil]") {
+  check_stencil<12>(Edge::wrap, {{1}, {0, 0, 0, 0, 0, -1}, {0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}},
+                    std::vector{Shape{3, 2, 1, 2, 1, 3, 2, 1, 2, 2, 1, 5}});
 }
 
 TEST_CASE("stencil offsets may be lopsided and larger than the array", "[prelude][stencil]") {

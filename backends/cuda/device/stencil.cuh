@@ -6,8 +6,24 @@
 #include "shifted_stores.cuh"
 #include "windows.cuh"
 
+/// Whether a block takes edge cells or patches, and its number among those that do the same. The first `leading` take
+/// edge cells, and of the others a `share` in 2^32, evenly spread. So the ends of a row are written at about the time
+/// of its middle, and meet it in L2.
+struct StencilBlock {
+  ACCEL_DEVICE StencilBlock(i64 leading, i64 share) : is_edge(true), number(block_index()) {
+    if (number < leading) return;
+    const i64 later = number - leading, edges = later * share >> 32;
+    is_edge = (later + 1) * share >> 32 != edges;
+    number = is_edge ? leading + edges : later - edges;
+  }
+
+  bool is_edge;
+  i64 number;
+};
+
 template <class Edge, class Index, class Outputs, int rank>
-ACCEL_DEVICE void stencil_edge_cell(const Parameters& a, Faults& faults, const Box<rank>& box, i64 number) {
+ACCEL_DEVICE void stencil_edge_cell(const Parameters& a, Faults& faults, const Box<rank>& box, i64 number, i64 cells) {
+  if (number >= cells) return;
   i64 index[rank];
   box.find_outside(number, index);
   store_element<Outputs>(a, box.position(index), Edge::at(a, faults, same_bits<Index>(index)));

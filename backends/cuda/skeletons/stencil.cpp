@@ -50,15 +50,14 @@ class StencilGenerator final : public Generator {
     source.function("Edge", "Values", stencil_->values, {index});
     source.outputs("Outputs", "Values", stencil_->values.size(), variant == aligned);
 
-    std::string extras = "i64 edge_cells, i64 patches";
+    std::string extras = "i64 edge_cells, i64 patches, i64 leading, i64 share";
     std::string body = Box::declare(extras, rank());
-    body += cat("const i64 number = block_index() * ", threads_, " + thread_index();\n",
-                "if (number < edge_cells) stencil_edge_cell<Edge, Index, Outputs>(a, faults, box, number);");
+    body += cat("const StencilBlock block(leading, share);\nconst i64 number = block.number * ", threads_,
+                " + thread_index();\n",
+                "if (block.is_edge) stencil_edge_cell<Edge, Index, Outputs>(a, faults, box, number, edge_cells);");
     if (variant != edges_only) {
       write_interior(source, variant);
-      body += cat("\nconst i64 patch = number - divide_up<u64>(edge_cells, ", threads_, ") * ", threads_, ";\n",
-                  "if (patch >= 0) stencil_patch<Interior, Index, Outputs, Patch, Windows>(a, faults, "
-                  "box, patch, patches);");
+      body += "\nelse stencil_patch<Interior, Index, Outputs, Patch, Windows>(a, faults, box, number, patches);";
     }
     source.entry("stencil", threads_, resident_blocks(variant), extras, body);
     return std::move(source).text();
@@ -81,16 +80,11 @@ class StencilGenerator final : public Generator {
       layout = few_rows;
       patches = cover(box, few_rows);
     }
-    const Int edge_cells = box.count_outside();
     if (layers_.suit(box, fewest_cells())) {
       layers_.launch(launcher, layers, box, threads_);
-      return;
+    } else {
+      launch_patches(launcher, patches == 0 ? edges_only : layout, box, patches);
     }
-    std::vector words{static_cast<std::uint64_t>(edge_cells), static_cast<std::uint64_t>(patches)};
-    box.append_to(words);
-    const Int block_patches = layout == shifted ? threads_ - threads_ / warp_size : threads_;
-    launcher.launch_words(launcher.function(patches == 0 ? edges_only : layout, "stencil"),
-                          {divide_up(edge_cells, threads_) + divide_up(patches, block_patches), threads_}, words);
   }
 
  private:
@@ -99,6 +93,23 @@ class StencilGenerator final : public Generator {
   static constexpr int lines_ahead = 8;
 
   [[nodiscard]] std::size_t rank() const { return stencil_->extents.size(); }
+
+  void launch_patches(Launcher& launcher, Variant layout, const Box& box, Int patches) const {
+    const Int edge_cells = box.count_outside();
+    const Int edge_blocks = divide_up(edge_cells, threads_);
+    const Int patch_blocks = divide_up(patches, layout == shifted ? threads_ - threads_ / warp_size : threads_);
+    // The cells at the ends of rows are numbered last.
+    Box whole_rows = box;
+    whole_rows.begin.back() = 0;
+    whole_rows.end.back() = box.extent.back();
+    const Int leading = patches == 0 ? edge_blocks : whole_rows.count_outside() / threads_;
+    const Int spread = edge_blocks - leading;
+    const Int share = spread == 0 ? 0 : divide_up(spread << 32, spread + patch_blocks);
+    std::vector<std::uint64_t> words;
+    for (const Int word : {edge_cells, patches, leading, share}) words.push_back(static_cast<std::uint64_t>(word));
+    box.append_to(words);
+    launcher.launch_words(launcher.function(layout, "stencil"), {edge_blocks + patch_blocks, threads_}, words);
+  }
 
   void write_interior(Source& source, Variant variant) const {
     const Offset& patch = patches_.at(variant);
