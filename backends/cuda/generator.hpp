@@ -26,6 +26,9 @@ struct Limits {
   bool small_tiles = false;  ///< Tiles and thresholds should shrink, so that small tests reach every path.
 };
 
+/// How many words a launch can pass besides the kernel's Parameters.
+inline constexpr std::size_t most_extras = 124;
+
 /// Names one of a generator's sources, in whatever way the generator likes.
 using Variant = std::uint64_t;
 

@@ -15,8 +15,6 @@ namespace {
 
 // What every supported driver takes. Larger Parameters go through device memory.
 constexpr std::size_t most_argument_bytes = 4096;
-/// A stencil takes the most: four, and three for each axis.
-constexpr std::size_t most_extras = 4 + 3 * 40;
 constexpr std::size_t most_parameter_bytes = most_argument_bytes - sizeof(FaultSink) - 8 * most_extras;
 
 }  // namespace

@@ -70,6 +70,25 @@ TEST_CASE("a full device moves idle arrays to the host") {
   for (int k = 0; k < 8; ++k) CHECK(arrays[k].to_vector() == std::vector(10'000, k));
 }
 
+/// Swaps the ends of a 2 x 1 x ... x 1 x 2 array along its first and last axes.
+template <int N>
+std::vector<int> opposite_corners() {
+  Shape<N> shape;
+  for (int axis = 0; axis < N; ++axis) shape[axis] = axis == 0 || axis == N - 1 ? 2 : 1;
+  const auto opposite = [](auto at) {
+    std::array<Int, N> offset{};
+    offset.front() = offset.back() = 1;
+    return std::apply(at, offset);
+  };
+  const Array<int, N> corners(shape, std::vector{1, 2, 3, 4});
+  return run(private_emulator(), stencil(corners, boundary::wrap, opposite)).to_vector();
+}
+
+TEST_CASE("a stencil on a GPU takes 40 axes, and says that 41 are too many") {
+  CHECK(opposite_corners<40>() == std::vector{4, 3, 2, 1});
+  CHECK_THROWS_WITH(opposite_corners<41>(), ContainsSubstring("41 axes, but a GPU takes at most 40"));
+}
+
 TEST_CASE("a stream that is being captured is refused") {
   const ScopedConditions capturing({.is_capturing = true});
   CHECK_THROWS_WITH(run(private_emulator().on_stream(nullptr), iota(3)), ContainsSubstring("captured"));

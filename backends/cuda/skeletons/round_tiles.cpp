@@ -18,7 +18,7 @@ constexpr std::string_view round_tiles_text =
 constexpr Int most_places = 36;
 constexpr Int widest_cell = 32;
 constexpr Int most_tile_rounds = 64;
-/// With more axes, the sides of a tile leave no room for a halo.
+/// A tile has too few cells for halos on more axes.
 constexpr std::size_t highest_tile_rank = 5;
 constexpr Int cycles_to_load_tile = 3000;
 

@@ -1,4 +1,6 @@
 // Generates and launches the stencil kernel of device/stencil.cuh.
+#include <accel/error.hpp>
+
 #include <deque>
 #include <mutex>
 
@@ -215,6 +217,11 @@ class StencilGenerator final : public Generator {
 }  // namespace
 
 GeneratorPtr generator_for(const KernelPtr& kernel, const ir::StencilKernel& stencil, const Limits& limits) {
+  constexpr std::size_t most_axes = (most_extras - 4) / 3;  // A launch passes a box and four more words.
+  if (stencil.extents.size() > most_axes) {
+    throw ProgramError(cat("stencil: the array has ", stencil.extents.size(), " axes, but a GPU takes at most ",
+                           most_axes, "; reshape it to fewer"));
+  }
   return std::make_unique<StencilGenerator>(kernel, stencil, limits);
 }
 
