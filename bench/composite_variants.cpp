@@ -141,6 +141,8 @@ void scan_rows_doubles(Bench& b) {
 Workloads composite_variant_workloads() {
   return {
       {"layer_norm_768", layer_norm<float, 768>, "softmax"},
+      {"layer_norm_4096", layer_norm<float, 4096>, "softmax"},
+      {"layer_norm_12288", layer_norm<float, 12288>, "softmax"},
       {"layer_norm_half", layer_norm<Half, 4096>, "softmax"},
       {"layer_norm_16", layer_norm<float, 16>, "softmax"},
       {"log_sum_exp_1000", log_sum_exp<1000>, "sum_rows"},

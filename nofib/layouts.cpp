@@ -44,8 +44,8 @@ TEST_CASE("chained folds over rows of each length keep their order", "[prelude][
     };
     return after_total(after_total(m));
   });
-  for (const auto& shape :
-       {Shape{300, 1}, Shape{70, 11}, Shape{9, 64}, Shape{9, 197}, Shape{3, 2048}, Shape{2, 8191}}) {
+  for (const auto& shape : {Shape{300, 1}, Shape{70, 11}, Shape{9, 64}, Shape{9, 197}, Shape{3, 2048}, Shape{2, 8191},
+                            Shape{2, 40000}, Shape{1, 70001}}) {
     CAPTURE(shape[0], shape[1]);
     const auto values = mapped(random_elements<uint16_t>(shape.size()), [](uint16_t x) { return uint16_t(x | 256); });
     const auto after_total = [&](const std::vector<uint16_t>& rows) {
@@ -53,6 +53,24 @@ TEST_CASE("chained folds over rows of each length keep their order", "[prelude][
       return tabulate(shape.size(), [&](Int i) { return op(totals[i / shape[1]], values[i]); });
     };
     expect_values(chained(array_of(shape, values)), after_total(after_total(values)));
+  }
+}
+
+TEST_CASE("chained folds over more long rows than a GPU takes at once", "[prelude][fold]") {
+  const auto shifted = compile([](auto m, auto gains) {
+    const auto above_least = m - replicate(minimum(m, Axis{1}), m.extent(1), Axis{1});
+    return maximum(above_least ^ replicate(gains, m.extent(0), Axis{0}), Axis{1});
+  });
+  for (const auto& shape : {Shape{270, 3076}, Shape{270, 8197}}) {
+    CAPTURE(shape[0], shape[1]);
+    const auto values = random_elements<uint32_t>(shape.size());
+    const auto gains = random_elements<uint32_t>(shape[1]);
+    const auto wanted = tabulate(shape[0], [&](Int y) {
+      const auto row = std::span(values).subspan(y * shape[1], shape[1]);
+      const uint32_t least = std::ranges::min(row);
+      return std::ranges::max(tabulate(shape[1], [&](Int x) { return (row[x] - least) ^ gains[x]; }));
+    });
+    expect_values(shifted(array_of(shape, values), array_of(Shape{shape[1]}, gains)), wanted);
   }
 }
 

@@ -13,6 +13,17 @@ ACCEL_DEVICE void store_positions(const Parameters& a, Faults& faults, const Vec
   store_vector<Outputs>(a, index, results, count);
 }
 
+/// Asks L2 for the row of the block that is `ahead` of this one, unless that is 0. Few large blocks would otherwise
+/// leave memory idle while they compute. `width` is that of a whole vector.
+template <class Reads, int width>
+ACCEL_DEVICE void prefetch_row(const Parameters& a, i64 rows, i64 length, i64 ahead) {
+  constexpr int line = vectors_in_line * width;
+  if (ahead == 0 || block_index() + ahead >= rows) return;
+  ACCEL_NO_UNROLL for (int first = thread_index() * line; first < int(length); first += block_threads() * line) {
+    Reads::prefetch(a, block_index() + ahead, first);
+  }
+}
+
 /// A row that fits one chunk of a team: it is read once, and stays in their registers. A team is 2^team_bits lanes, or
 /// if that is more than a warp, the block, which may have fewer threads. `grain`, 1 or the width, divides the length.
 template <class Reads, int most_threads, int depth, bool commutes, int grain>
@@ -64,24 +75,25 @@ class HeldRow {
   Chunk<Reads, depth, commutes> chunk_;
 };
 
-/// A row of any length for each block, which reads it again for each stage.
-template <class Reads, int threads, int depth>
+/// A row of any length for each block, which reads it again for each stage. The block has a power of two of warps,
+/// and more than one.
+template <class Reads, int most_threads, int depth>
 class StreamedRow {
  public:
   ACCEL_DEVICE explicit StreamedRow(i64 length) : length_(length) {}
 
   template <class Elements, class Op, class... Totals>
   ACCEL_DEVICE typename Op::Value reduce(const Parameters& a, Faults& faults, const Totals&... totals) const {
-    static_assert(threads > warp_size, "only a team of several warps shares its total");
     int filled = 0;
-    return fold_part<Elements, Op, threads, depth>(a, faults, block_index(), length_, threads / warp_size, 0, 1, filled,
-                                                   totals...);
+    return fold_part<Elements, Op, most_threads, depth>(a, faults, block_index(), length_, block_threads() / warp_size,
+                                                        0, 1, filled, totals...);
   }
 
+  /// Goes backwards, as a stage that commutes has left the end of the row in the caches.
   template <class Results, class Outputs, class... Totals>
   ACCEL_DEVICE void store_each(const Parameters& a, Faults& faults, const Totals&... totals) const {
     constexpr int size = warp_size * depth * Reads::width;
-    Chunk<Reads, depth, true> chunk(lane_index(), warp_size);
+    Chunk<typename Results::Reads, depth, true> chunk(lane_index(), warp_size);
     const auto store = [&](i64 base, int count) {
       ACCEL_UNROLL for (int u = 0; u < depth; ++u) {
         const int offset = chunk.offset + u * chunk.step;
@@ -89,14 +101,17 @@ class StreamedRow {
                                           count == size ? Reads::width : count - offset, totals...);
       }
     };
-    i64 base = warp_index() * size;
-    ACCEL_NO_UNROLL for (; base + size <= length_; base += threads / warp_size * size) {
+    const int step = block_threads() / warp_size * size;
+    i64 base = (divide_up<i64>(length_, size) - 1 - warp_index()) * size;
+    if (base >= 0 && base + size > length_) {
+      chunk.load(a, block_index(), base, int(length_ - base));
+      store(base, int(length_ - base));
+      base -= step;
+    }
+    ACCEL_NO_UNROLL for (; base >= 0; base -= step) {
       chunk.load(a, block_index(), base);
       store(base, size);
     }
-    if (base >= length_) return;
-    chunk.load(a, block_index(), base, int(length_ - base));
-    store(base, int(length_ - base));
   }
 
   template <class Results, class Outputs, class... Totals>

@@ -42,12 +42,24 @@ ir::Ids positional_roots(const ir::RowKernel& row) {
   return roots;
 }
 
+/// At least 1: the bytes that `roots` read for each position, without those that all rows share.
+Int own_bytes(const ir::Graph& graph, const ir::Ids& roots, ir::Id position, ir::Id row) {
+  Int bytes = 0;
+  for (const ir::Id id : dependents(graph, roots, position)) {
+    if (graph[id].op != ir::Op::read || dependents(graph, ir::Ids{id}, row).empty()) continue;
+    bytes += static_cast<Int>(size_of(graph[id].type));
+  }
+  return std::max<Int>(bytes, 1);
+}
+
 class RowGenerator final : public Generator {
  public:
   RowGenerator(const ir::Kernel& kernel, const Limits& limits)
       : kernel_(with_one_position(kernel)),
         row_(&std::get<ir::RowKernel>(kernel_.skeleton)),
+        limits_(limits),
         roots_(positional_roots(*row_)),
+        own_bytes_(own_bytes(kernel_.graph, roots_, position(), row_->row)),
         tiling_(choose(limits)),
         lanes_(kernel_.graph, roots_, {position(), row_->row}, tiling_.width),
         single_lanes_(kernel_.graph, roots_, {position(), row_->row}, 1, false) {
@@ -82,13 +94,18 @@ class RowGenerator final : public Generator {
       source.combiner(cat("Combine", k), value, stage.combiner);
       source.lane_function(cat("Elements", k), value, stage.elements, lanes, "Reads", totals);
       body += cat("const auto total", k, " = row.reduce<Elements", k, ", Combine", k, ">", passed, ");\n");
+      if (k == 0 && layout != RowLayout::packed) {
+        body += cat("prefetch_row<Reads, ", tiling_.width, ">(a, rows, length, ahead);\n");
+      }
       totals.push_back({cat("total", k), stage.totals, value});
       passed += cat(", total", k);
     }
 
     source.record("Result", row_->values);
     if (stores_each()) {
-      source.lane_function("Results", "Result", row_->values, lanes, "Reads", totals);
+      if (is_streamed(layout)) source.reads("LastReads", lanes, Reuse::unlikely);
+      source.lane_function("Results", "Result", row_->values, lanes, is_streamed(layout) ? "LastReads" : "Reads",
+                           totals);
     } else {
       totals.insert(totals.begin(), {"row", {row_->row}});
       source.function("Results", "Result", row_->values, totals);
@@ -96,7 +113,7 @@ class RowGenerator final : public Generator {
     source.outputs("Outputs", "Result", row_->values.size(), singly || is_aligned(variant), Reuse::unlikely);
     body += cat("row.", stores_each() ? "store_each" : "store_one", "<Results, Outputs>", passed, ");");
     source.entry("row", layout == RowLayout::packed ? threads_ : most_threads_, layout == RowLayout::packed ? 5 : 1,
-                 "i64 rows, i64 length, i64 bits", body);
+                 "i64 rows, i64 length, i64 bits, i64 ahead", body);
     return std::move(source).text();
   }
 
@@ -114,13 +131,14 @@ class RowGenerator final : public Generator {
       return launcher.function(variant_of(layout, aligned && layout <= RowLayout::held_shallow), "row");
     };
     if (length == 0 || length > Int{most_threads_} * tiling_.elements()) {
-      launcher.launch(function(singly ? RowLayout::streamed_singly : RowLayout::streamed), {rows, most_threads_}, rows,
-                      length, 0);
+      const int threads = streaming_threads(length);
+      launcher.launch(function(singly ? RowLayout::streamed_singly : RowLayout::streamed), {rows, threads}, rows,
+                      length, 0, rows_ahead(threads, length));
       return;
     }
     if (can_pack_ && length < warp_size && length % tiling_.width != 0) {
       const Int block_rows = threads_ / warp_size * (packed_depth * warp_size / length);
-      launcher.launch(function(RowLayout::packed), {divide_up(rows, block_rows), threads_}, rows, length, 0);
+      launcher.launch(function(RowLayout::packed), {divide_up(rows, block_rows), threads_}, rows, length, 0, 0);
       return;
     }
     const bool shallow = tiling_.depth > 1 && divide_up(length, tiling_.width) < Int{2} * tiling_.depth;
@@ -131,11 +149,26 @@ class RowGenerator final : public Generator {
     const int team = power_of_two_above(members, most_threads_);
     const Grid grid = team > warp_size ? Grid{rows, static_cast<int>(round_up(members, warp_size))}
                                        : Grid{divide_up(rows, threads_ / team), threads_};
-    launcher.launch(function(layout), grid, rows, length, bits_of(team));
+    launcher.launch(function(layout), grid, rows, length, bits_of(team),
+                    team > warp_size ? rows_ahead(grid.threads, length) : 0);
   }
 
  private:
   static constexpr int packed_depth = 8;
+
+  /// Two blocks on a multiprocessor fill each other's pauses, if L2 holds the rows of both.
+  [[nodiscard]] int streaming_threads(Int length) const {
+    const bool is_short = length <= Int{96} * most_threads_ / own_bytes_;
+    return is_short && most_threads_ > threads_ ? most_threads_ / 2 : most_threads_;
+  }
+
+  /// Which row a block prefetches: that of the block which will take its place. It is 0, for none, if the new rows
+  /// would push those in use out of L2, or if blocks are many and their own loads keep memory busy.
+  [[nodiscard]] Int rows_ahead(int threads, Int length) const {
+    const Int ahead = Int{limits_.multiprocessors} * (1024 / threads);
+    if (length > static_cast<Int>(limits_.l2_bytes) * 7 / 20 / ahead / own_bytes_) return 0;
+    return threads >= 384 || (threads >= 256 && length * own_bytes_ <= Int{32} * threads) ? ahead : 0;
+  }
 
   [[nodiscard]] std::string declare_row(RowLayout layout, bool aligned) const {
     if (layout == RowLayout::packed) {
@@ -169,7 +202,9 @@ class RowGenerator final : public Generator {
 
   ir::Kernel kernel_;
   const ir::RowKernel* row_;
+  Limits limits_;
   ir::Ids roots_;
+  Int own_bytes_;
   Tiling tiling_;
   LaneChoice lanes_;
   Lanes single_lanes_;

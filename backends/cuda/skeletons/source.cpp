@@ -140,10 +140,13 @@ void Source::reads(std::string_view name, const Lanes& lanes, Reuse reuse, Unali
   }
   const codegen::Code code = codegen::emit(*kernel_, starts, first_lane_names(lanes, ""));
 
-  const auto access_of = [&](const Lanes::Read& read) {
+  // Such a read stays in the caches, and all blocks would queue at the same lines to prefetch it.
+  const auto same_for_each_row = [&](const Lanes::Read& read) {
     const Id outer = lanes.indices().outer;
-    const bool same_for_each_row = outer != ir::no_id && dependents(graph, ir::Ids{read.node}, outer).empty();
-    return access_name(read.aligned, same_for_each_row ? Reuse::likely : reuse);
+    return outer != ir::no_id && dependents(graph, ir::Ids{read.node}, outer).empty();
+  };
+  const auto access_of = [&](const Lanes::Read& read) {
+    return access_name(read.aligned, same_for_each_row(read) ? Reuse::likely : reuse);
   };
   std::string fields;
   std::string loads;
@@ -163,6 +166,7 @@ void Source::reads(std::string_view name, const Lanes& lanes, Reuse reuse, Unali
       lead = cat("static ACCEL_DEVICE int lead(const Parameters& a, i64 outer, i64 first) {\n", code.statements,
                  "return -(reinterpret_cast<u64>(", address, ") / ", size_of(node.type), ") % width;\n}\n");
     }
+    if (same_for_each_row(read)) continue;
     prefetched.insert(graph[node.operands[0]].imm);
     prefetches += cat("prefetch_l2(", address, ");\n");
   }
@@ -175,7 +179,7 @@ void Source::reads(std::string_view name, const Lanes& lanes, Reuse reuse, Unali
     fields += cat(" Held<", codegen::type_name(node.type), ", width> g", k, ";");
     loads += cat("load_inside<whole, width, ", access_of(read), ", ", read.falling ? -1 : 1, ">(", input, ", ", size,
                  ", ", start, ", last),\n");
-    if (!prefetched.insert(graph[node.operands[0]].imm).second) continue;
+    if (same_for_each_row(read) || !prefetched.insert(graph[node.operands[0]].imm).second) continue;
     prefetches += cat("if (u64(", start, ") < u64(", size, ")) prefetch_l2(", input, " + (", start, "));\n");
   }
   text_ += cat("struct ", name, " {\nstatic constexpr int width = ", lanes.width(),

@@ -90,8 +90,8 @@ class Source {
   void combiner(std::string_view name, std::string_view value, const ir::Combiner& combiner);
 
   /// What a Vector<name> of device/vectors.cuh loads: `width`, `Packs`, `load`, and `prefetch(a, outer, first)`,
-  /// which asks L2 for the lines that hold the first lane. If it `realigns`, `lead(a, outer, first)` is how many
-  /// elements from there come before an aligned one.
+  /// which asks L2 for the lines that hold the first lane, unless all rows share them. If it `realigns`, `lead(a,
+  /// outer, first)` is how many elements from there come before an aligned one.
   void reads(std::string_view name, const Lanes& lanes, Reuse reuse = Reuse::likely,
              Unaligned unaligned = Unaligned::anywhere);
 
