@@ -162,6 +162,8 @@ Workloads stencil_variant_workloads() {
       {"stencil_gradient", stencil_gradient, "stencil_2d"},
       {"stencil_3d_odd", [](Bench& b) { cube(b, 639, 1); }, "stencil_3d"},
       {"stencil_3x3x3", [](Bench& b) { cube(b, 640, 3); }, "stencil_3d"},
+      {"stencil_3d_320", [](Bench& b) { cube(b, 320, 1); }, "stencil_3d"},
+      {"stencil_3x3x3_320", [](Bench& b) { cube(b, 320, 3); }, "stencil_3d"},
       {"stencil_1d", stencil_1d, "stencil_2d"},
       {"heat_double", heat_of<double, 0>, "heat_large"},
       {"heat_odd", heat_of<float, 1>, "heat_large"},

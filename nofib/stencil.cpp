@@ -131,6 +131,11 @@ TEST_CASE("stencil of many short rows, and of many small images", "[prelude][ste
   check_stencil<3>(edge, {{0, -1, 0}, {0, 1, 1}}, std::vector{Shape{131, 9, 11}});
 }
 
+TEST_CASE("stencil with a large window, on grids with more and less edge", "[prelude][stencil]") {
+  const auto window = tabulate(27, [](Int k) { return Index<3>{k / 9 - 1, k / 3 % 3 - 1, k % 3 - 1}; });
+  check_stencil<3>(Edge::wrap, window, std::vector{Shape{66, 34, 132}, Shape{140, 15, 18}});
+}
+
 TEST_CASE("stencil of a few long rows", "[prelude][stencil]") {
   check_stencil<2>(Edge::mirror, {{0, -2}, {1, 1}}, std::vector{Shape{2, 515}, Shape{5, 1024}});
 }

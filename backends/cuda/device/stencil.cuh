@@ -65,7 +65,8 @@ ACCEL_DEVICE void stencil_layers(const Parameters& a, Faults& faults, const Box<
 /// patch steps back to fit, and leaves out the stores of the one before, whose cells might round otherwise.
 ///
 /// Patches that straddle words shift their stores. The last lane of a warp then repeats the first of the next warp.
-template <class Interior, class Index, class Outputs, class Patch, class Windows, int rank>
+/// Unless `lead` is 0, a patch prefetches for the one that many cells on.
+template <class Interior, class Index, class Outputs, class Patch, class Windows, i64 lead, int rank>
 ACCEL_DEVICE void stencil_patch(const Parameters& a, Faults& faults, const Box<rank>& box, i64 number, i64 patches) {
   constexpr int last = rank - 1, width = Patch::width, lines = Patch::planes * Patch::rows;
   constexpr bool shifts = Patch::access == Access::straddling;
@@ -92,6 +93,13 @@ ACCEL_DEVICE void stencil_patch(const Parameters& a, Faults& faults, const Box<r
                        corner[last] + width == box.end[last]);
   Windows windows;
   ACCEL_UNROLL for (int line = -Patch::ahead; line < lines; ++line) {
+    if (lead > 0 && line == 0) {
+      i64 cells = 1;
+      ACCEL_UNROLL for (int axis = 0; axis < rank; ++axis) cells *= box.extent[axis];
+      windows.each(a, [&](auto& window, const auto* input) {
+        window.prefetch(input, cells, position + lead, plane_stride, row_stride);
+      });
+    }
     if (const int next = line + Patch::ahead; next < lines) {
       windows.each(a, [&](auto& window, const auto* input) {
         window.advance(input + position, plane_stride, row_stride, next / Patch::rows, next % Patch::rows);

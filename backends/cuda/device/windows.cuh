@@ -107,6 +107,19 @@ struct Window {
       }
     }
   }
+
+  /// Asks L2 for what the patch at a later `position` is the first to read. Lanes that share a cache line take a
+  /// different row of the patch each.
+  static ACCEL_DEVICE void prefetch(const T* input, i64 size, i64 position, i64 plane_stride, i64 row_stride) {
+    constexpr int count = Patch::planes * Patch::rows;
+    constexpr int sharers = lesser<int>(128 / (Patch::width * sizeof(T)), warp_size);
+    ACCEL_UNROLL for (int first = 0; first < count; first += sharers) {
+      const int line = first + lane_index() % sharers;
+      if (line >= count) return;
+      const i64 at = position + (z1 + line / Patch::rows) * plane_stride + (y1 + line % Patch::rows) * row_stride;
+      if (u64(at) < u64(size)) prefetch_l2(input + at);
+    }
+  }
 };
 
 /// One leaf of the first cell of each pair, and then of the second.

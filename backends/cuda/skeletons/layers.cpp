@@ -33,10 +33,17 @@ Layers::Layers(const ir::Kernel& kernel, const ir::StencilKernel& stencil)
   }
 }
 
-bool Layers::suit(const Box& box, Int fewest_threads) const {
+bool Layers::suit(const Box& box, bool has_vectors, Int fewest_threads) const {
   const Int cells = Box(box.extent).count_outside();
-  return box.extent.size() > 1 && depth_ >= 4 && !positions_.empty() && cells / depth_ >= fewest_threads &&
-         box.count_outside() >= cells / 32 && box.extent[0] >= 4 * layers_in_group(box) * depth_;
+  if (box.extent.size() == 1 || depth_ < 4 || positions_.empty() || cells / depth_ < fewest_threads) return false;
+  const Int slab = layers_in_group(box) * depth_;
+  if (box.extent[0] < 4 * slab) return false;
+
+  // Layers load every tap for each cell, so the more there are, the more edge it takes to make up for that.
+  const Int parts = positions_.size() > 12 ? 8 : has_vectors ? 12 : 32;
+  // The first and the last slab locate each cell by itself.
+  const Int slow_cells = reach_ > 0 ? 2 * slab * cells_of_layer(box) : 0;
+  return box.count_outside() >= cells / parts + slow_cells / 4;
 }
 
 std::string Layers::source(std::string_view algorithms, int threads) const {

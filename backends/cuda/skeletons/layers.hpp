@@ -12,8 +12,8 @@ class Layers {
   Layers(const ir::Kernel& kernel, const ir::StencilKernel& stencil);
 
   /// Whether the grid has work for `fewest_threads`, and so many cells outside the box of its patches that those, being
-  /// slow and scattered, would cost more than the patches save.
-  [[nodiscard]] bool suit(const Box& box, Int fewest_threads) const;
+  /// slow and scattered, would cost more than the patches save. Patches save more with `has_vectors`.
+  [[nodiscard]] bool suit(const Box& box, bool has_vectors, Int fewest_threads) const;
   [[nodiscard]] std::string source(std::string_view algorithms, int threads) const;
   void launch(Launcher& launcher, Variant variant, const Box& box, int threads) const;
 

@@ -59,7 +59,8 @@ class StencilGenerator final : public Generator {
                 "if (block.is_edge) stencil_edge_cell<Edge, Index, Outputs>(a, faults, box, number, edge_cells);");
     if (variant != edges_only) {
       write_interior(source, variant);
-      body += "\nelse stencil_patch<Interior, Index, Outputs, Patch, Windows>(a, faults, box, number, patches);";
+      body += cat("\nelse stencil_patch<Interior, Index, Outputs, Patch, Windows, ", prefetch_lead(variant),
+                  ">(a, faults, box, number, patches);");
     }
     source.entry("stencil", threads_, resident_blocks(variant), extras, body);
     return std::move(source).text();
@@ -82,7 +83,7 @@ class StencilGenerator final : public Generator {
       layout = few_rows;
       patches = cover(box, few_rows);
     }
-    if (layers_.suit(box, fewest_cells())) {
+    if (layers_.suit(box, layout == aligned, fewest_cells())) {
       layers_.launch(launcher, layers, box, threads_);
     } else {
       launch_patches(launcher, patches == 0 ? edges_only : layout, box, patches);
@@ -124,6 +125,15 @@ class StencilGenerator final : public Generator {
     if (pairs) return;
     source.function("Interior", "Values", stencil_->interior,
                     {{"index", stencil_->indices, "Index"}, {"taps", windows_.reads(), "Taps"}});
+  }
+
+  /// In cells. A patch that computes much for each byte has too few loads in flight to keep memory busy. For the
+  /// others, a prefetch only adds to the work of L2.
+  [[nodiscard]] Int prefetch_lead(Variant variant) const {
+    if (variant != aligned && variant != shifted) return 0;
+    const Int bytes = windows_.bytes() + record_bytes(kernel_->graph, stencil_->values);
+    const bool is_heavy = bytes <= 4 || 2 * windows_.count_shared_operations(stencil_->interior) >= 5 * bytes;
+    return is_heavy ? round_up(static_cast<Int>(limits_.l2_bytes) / 4 / bytes, 128) : 0;
   }
 
   /// Shifted patches are narrow, so only many of them keep memory busy. A small stencil has the registers for that.

@@ -15,6 +15,11 @@ class Windows {
   [[nodiscard]] ir::Ids reads() const { return reads_of(taps_); }
   /// Whether some input is read on several planes.
   [[nodiscard]] bool are_deep() const;
+  /// Of one cell of each input.
+  [[nodiscard]] Int bytes() const;
+  /// The operations of `roots` for each cell of a large patch. Those that differ only in where they read count once,
+  /// since the compiler computes them once for all the cells that need them.
+  [[nodiscard]] Int count_shared_operations(std::span<const ir::Id> roots) const;
   [[nodiscard]] bool are_aligned(const runtime::Launch& launch, int width) const;
 
   /// Defines `Taps`, `Patch` and `Windows`. The patch's loads run `ahead` lines before its cells, by that `Access`.
