@@ -5,6 +5,7 @@
 #include <accel/error.hpp>
 
 #include <array>
+#include <atomic>
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -31,29 +32,51 @@ class CpuRoutine final : public runtime::Routine {
         parameters_(*kernel_),
         candidates_(candidates_for(*kernel_, threads, cpu_tuning)),
         counters_(counters) {
-    if (std::holds_alternative<ir::StencilKernel>(kernel_->skeleton))
-      blocking_.emplace(*kernel_, candidates_.schedules[0].tile, threads, cpu_tuning);
+    if (!std::holds_alternative<ir::StencilKernel>(kernel_->skeleton)) return;
+    blocking_.emplace(*kernel_, candidates_.schedules[0].tile, threads, cpu_tuning);
+    if (const analysis::HandedOn& handed_on = handed_on_.emplace(*kernel_); handed_on.any()) {
+      computing_ = std::make_unique<CpuRoutine>(std::make_shared<const ir::Kernel>(handed_on.without(*kernel_)),
+                                                threads, counters);
+    }
   }
 
   [[nodiscard]] std::string source() const override { return source_of(0); }
   [[nodiscard]] std::string schedule(Scalars scalars) const override {
     return to_text(candidates_.schedules[candidates_.pick(scalars)]);
   }
-  void warm_up(std::span<const ir::Bits> scalars) const override { code(scalars); }
+  void warm_up(std::span<const ir::Bits> scalars) const override {
+    code(scalars);
+    if (computing_) computing_->warm_up(scalars);
+  }
   [[nodiscard]] Int most_rounds(Scalars scalars, std::span<const std::size_t> fed_inputs) const override {
-    return blocking_.value().depth(scalars, fed_inputs);
+    return (time_levels(fed_inputs) ? *computing_ : *this).blocking_.value().depth(scalars, fed_inputs);
   }
   [[nodiscard]] bool rounds_need_spares() const override { return true; }
 
   void launch(Execution& execution, const runtime::Launch& launch) const {
     if (runtime::logs(runtime::Topic::launch)) runtime::log(runtime::Topic::launch, ir::skeleton_name(*kernel_));
-    if (launch.rounds > 1) return blocking_.value().run(code(launch.scalars), launch, execution);
+    if (const auto levels = time_levels(launch.fed_inputs)) return computing_->take_rounds(execution, launch, *levels);
+    if (launch.rounds > 1) {
+      TemporalBlocking::Levels levels;
+      for (std::size_t k = 0; k < launch.outputs.size(); ++k) levels.push_back({k});
+      return take_rounds(execution, launch, levels);
+    }
     std::vector<std::byte> packed(parameters_.bytes());
     parameters_.pack(launch.scalars, launch.inputs, launch.outputs, packed.data());
     execution.call(code(launch.scalars), packed.data(), launch.tag);
   }
 
  private:
+  /// Nothing unless the rounds of a loop can do without copying their older time levels.
+  std::optional<TemporalBlocking::Levels> time_levels(std::span<const std::size_t> fed_inputs) const {
+    return computing_ && !fed_inputs.empty() ? handed_on_.value().levels(fed_inputs) : std::nullopt;
+  }
+
+  void take_rounds(const Execution& execution, const runtime::Launch& launch,
+                   const TemporalBlocking::Levels& levels) const {
+    blocking_.value().run(code(launch.scalars), launch, levels, execution);
+  }
+
   std::string source_of(std::size_t variant) const {
     return generate(*kernel_, candidates_.schedules[variant], cpu_tuning);
   }
@@ -72,6 +95,8 @@ class CpuRoutine final : public runtime::Routine {
   codegen::Parameters parameters_;
   Candidates candidates_;
   std::optional<TemporalBlocking> blocking_;
+  std::optional<analysis::HandedOn> handed_on_;
+  std::unique_ptr<CpuRoutine> computing_;  ///< Without the outputs that are handed on, if there are any.
   runtime::Counters& counters_;
   mutable std::mutex mutex_;
   mutable std::map<std::size_t, std::shared_ptr<const Code>> variants_;
@@ -79,10 +104,11 @@ class CpuRoutine final : public runtime::Routine {
 
 class CpuRun final : public runtime::Run {
  public:
-  CpuRun(const Team& team, runtime::Allocator scratch, Matmul& matmul, Linalg& linalg, runtime::Counters& counters)
+  CpuRun(const Team& team, int processes, runtime::Allocator scratch, Matmul& matmul, Linalg& linalg,
+         runtime::Counters& counters)
       : team_(team),
         scratch_(scratch),
-        execution_(team, std::move(scratch)),
+        execution_(team, processes, std::move(scratch)),
         matmul_(matmul),
         linalg_(linalg),
         counters_(counters) {}
@@ -142,11 +168,13 @@ class CpuDevice final : public runtime::Device {
     return std::make_shared<CpuRoutine>(std::move(kernel), team_.size(), counters());
   }
   std::unique_ptr<runtime::Run> begin(runtime::Allocator scratch, bool /*can_fault*/) override {
-    return std::make_unique<CpuRun>(team_, std::move(scratch), matmul_, linalg_, counters());
+    return std::make_unique<CpuRun>(team_, processes_, std::move(scratch), matmul_, linalg_, counters());
   }
+  void share_machine(int processes) override { processes_ = processes; }
 
  private:
   Team team_;
+  std::atomic<int> processes_ = 1;
   Matmul matmul_;
   Linalg linalg_;
 };

@@ -18,8 +18,14 @@ long long cache_bytes_for_results() {
 
 }  // namespace
 
-Execution::Execution(const Team& team, runtime::Allocator scratch)
-    : Host{run_parallel, allocate_scratch, wants_fault, keep_fault, cache_bytes_for_results(), team.size(), 0},
+Execution::Execution(const Team& team, int processes, runtime::Allocator scratch)
+    : Host{run_parallel,
+           allocate_scratch,
+           wants_fault,
+           keep_fault,
+           cache_bytes_for_results() / processes,
+           team.size(),
+           0},
       team_(team),
       allocator_(std::move(scratch)) {}
 

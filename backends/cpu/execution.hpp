@@ -13,7 +13,8 @@ namespace accel::cpu {
 
 class Execution : private Host {
  public:
-  Execution(const Team& team, runtime::Allocator scratch);
+  /// So many processes divide the last cache.
+  Execution(const Team& team, int processes, runtime::Allocator scratch);
 
   /// Returns when the kernel has finished. Throws OutOfMemory if it found no scratch space.
   void call(const Code& code, const void* parameters, std::uint32_t tag);

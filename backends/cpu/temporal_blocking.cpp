@@ -1,11 +1,11 @@
 // The grid is cut into bands. In a band, each round follows the one before at a distance of `halo` and covers that
-// much less at both ends; a second pass fills the triangles left between the bands. The rounds write to two grids in
-// turn, and that distance also keeps each from overwriting what the one before still reads.
+// much less at both ends; a second pass fills the triangles left between the bands. The rounds write in turn to one
+// grid more than a field has time levels, and that distance also keeps each from overwriting what the one before reads.
 #include "cpu/temporal_blocking.hpp"
 
 #include <algorithm>
-#include <array>
 #include <climits>
+#include <cstring>
 
 namespace accel::cpu {
 namespace {
@@ -33,26 +33,40 @@ Int TemporalBlocking::depth(Scalars scalars, std::span<const std::size_t> fed_in
   return ring ? ring->depth : 1;
 }
 
-void TemporalBlocking::run(const Code& code, const runtime::Launch& launch, const Execution& execution) const {
+std::vector<std::byte> TemporalBlocking::pack_rounds(const runtime::Launch& launch, const Levels& levels,
+                                                     std::span<const runtime::BufferPtr> spares) const {
+  std::vector<void*> inputs(launch.inputs.begin(), launch.inputs.end()), outputs(levels.size());
+  std::vector<std::byte> packed(launch.rounds * parameters_.bytes());
+  std::vector<ir::Bits> scalars(launch.scalars.begin(), launch.scalars.end());
+  const ir::Id counter = std::get<ir::StencilKernel>(kernel_->skeleton).round;
+  for (Int round = 0; round < launch.rounds; ++round) {
+    for (std::size_t k = 0; k < levels.size(); ++k) {
+      const std::size_t age = (launch.rounds - 1 - round) % (levels[k].size() + 1);
+      outputs[k] = age < levels[k].size() ? launch.outputs[levels[k][age]] : spares[k]->address();
+    }
+    parameters_.pack(scalars, inputs, outputs, &packed[round * parameters_.bytes()]);
+    if (counter != ir::no_id) ++scalars[ir::Argument(kernel_->graph, counter).position()];
+    for (std::size_t k = 0; k < levels.size(); ++k) {
+      for (const std::size_t level : levels[k]) std::swap(inputs[launch.fed_inputs[level]], outputs[k]);
+    }
+  }
+  return packed;
+}
+
+void TemporalBlocking::run(const Code& code, const runtime::Launch& launch, const Levels& levels,
+                           const Execution& execution) const {
   const TileRing ring = chooser_.ring_for(launch.scalars, launch.fed_inputs).value();
   const Int rounds = launch.rounds, halo = ring.halo;
 
   std::vector<runtime::BufferPtr> spares;
-  std::array<std::vector<void*>, 2> grids{{{launch.outputs.begin(), launch.outputs.end()}, {}}};
-  for (const ir::Type type : kernel_->outputs) {
-    spares.push_back(execution.allocator()(static_cast<std::size_t>(ring.cells) * size_of(type)));
-    grids[1].push_back(spares.back()->address());
+  for (std::size_t k = 0; k < levels.size(); ++k) {
+    const std::size_t bytes = static_cast<std::size_t>(ring.cells) * size_of(kernel_->outputs[k]);
+    spares.push_back(execution.allocator()(bytes));
+    // No round writes a level that is older than the pass.
+    for (std::size_t age = rounds; age < levels[k].size(); ++age)
+      std::memcpy(launch.outputs[levels[k][age]], launch.inputs[launch.fed_inputs[levels[k][age - rounds]]], bytes);
   }
-  std::vector<void*> inputs(launch.inputs.begin(), launch.inputs.end());
-  std::vector<std::byte> packed(rounds * parameters_.bytes());
-  std::vector<ir::Bits> scalars(launch.scalars.begin(), launch.scalars.end());
-  const ir::Id counter = std::get<ir::StencilKernel>(kernel_->skeleton).round;
-  for (Int round = 0; round < rounds; ++round) {
-    const std::vector<void*>& outputs = grids[(rounds - 1 - round) % 2];
-    parameters_.pack(scalars, inputs, outputs, &packed[round * parameters_.bytes()]);
-    if (counter != ir::no_id) ++scalars[ir::Argument(kernel_->graph, counter).position()];
-    for (std::size_t k = 0; k < outputs.size(); ++k) inputs[launch.fed_inputs[k]] = outputs[k];
-  }
+  const std::vector<std::byte> packed = pack_rounds(launch, levels, spares);
   const auto compute = [&](Int round, Int begin, Int end) {
     Part part(begin, end, execution.fault().has_value());
     if (begin < end) code.entry()(&packed[round * parameters_.bytes()], part);

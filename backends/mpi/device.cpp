@@ -276,6 +276,7 @@ class SpreadDevice final : public runtime::Device {
 
 std::shared_ptr<runtime::Device> make_device(std::unique_ptr<Transport> transport,
                                              std::shared_ptr<runtime::Heap> local) {
+  local->device()->share_machine(transport->placement().neighbours);
   const Agreement agreement = agree(*transport, *local);
   return std::make_shared<SpreadDevice>(std::move(transport), std::move(local), agreement);
 }

@@ -56,6 +56,11 @@ TEST_CASE("one deep halo serves several rounds of a stencil", "[.][exchanges]") 
   CHECK(traffic_of(rounds(boundary::wrap)) == size * 11 * 4 * row_bytes);
   CHECK(traffic_of(rounds(boundary::mirror)) == (size - 1) * 11 * 4 * row_bytes);
   CHECK(traffic_of(rounds(boundary::constant(7U))) == (size - 1) * 11 * 4 * row_bytes);
+  const auto leapfrog = [&](auto, auto state) {
+    const auto [now, before] = state;
+    return std::tuple{stencil(now, boundary::clamp, [](auto at) { return at(-2, 1) + 3U * at(1, 0); }) - before, now};
+  };
+  CHECK(traffic_of(std::get<1>(for_loop(7, std::tuple{a, weights}, leapfrog))) == (size - 1) * 7 * 8 * row_bytes);
   const Matrix<uint32_t> end = run(rounds(boundary::wrap));
   expect_values(mpi::from_parts(backend(), std::get<1>(mpi::local_part(end))), end.to_vector());
 }

@@ -46,6 +46,43 @@ TEST_CASE("the CPU takes single rounds of a stencil where memory has no room for
   CHECK(run(tight, for_loop(40, twos, step)).at(500, 500) == 42);
 }
 
+TEST_CASE("the CPU's passes hand older time levels on") {
+  if (!has_cpu()) return;
+  using Grid = Acc<std::uint32_t, 2>;
+  const auto slant = [](const Grid& u) {
+    return stencil(u, boundary::wrap, [](auto at) { return at(-1, 1) + 3U * at(1, 0); });
+  };
+  const auto check = [](const auto& step) {
+    const auto bits = [](int seed) { return run(Backend::cpu(), random_bits(Shape{601, 515}, seed)); };
+    const std::tuple start{bits(1), bits(2), bits(3)};
+    const auto once = compile(Backend::cpu(1), [&](Grid a, Grid b, Grid c) { return step(a, b, c); });
+    const Backend backend = Backend::cpu(2);
+    const auto looped = compile(backend, [&](Grid a, Grid b, Grid c, Exp<int> rounds) {
+      return for_loop(rounds, std::tuple{a, b, c}, [&](auto, auto state) { return std::apply(step, state); });
+    });
+    auto wanted = start;
+    for (int rounds = 1; rounds <= 21; ++rounds) {
+      CAPTURE(rounds);
+      wanted = std::apply(once, wanted);
+      const auto before = backend.stats().kernels_launched;
+      const auto [a, b, c] = std::apply(looped, std::tuple_cat(start, std::tuple{rounds}));
+      CHECK(backend.stats().kernels_launched - before <= 3);
+      CHECK(bool(a.to_vector() == std::get<0>(wanted).to_vector()));
+      CHECK(bool(b.to_vector() == std::get<1>(wanted).to_vector()));
+      CHECK(bool(c.to_vector() == std::get<2>(wanted).to_vector()));
+    }
+  };
+  check([&](const Grid& a, const Grid& b, const Grid& c) {
+    return std::tuple{b, c, Grid(slant(a) + 5U * b - slant(c))};
+  });
+  check([&](const Grid& a, const Grid& b, const Grid& c) {
+    return std::tuple{Grid(slant(a) - b), a, Grid(slant(c) + b)};
+  });
+  // Two copies of one level, and two grids that swap places, are no chain of levels.
+  check([&](const Grid& a, const Grid& b, const Grid& c) { return std::tuple{Grid(slant(a) - b + 3U * c), a, a}; });
+  check([&](const Grid& a, const Grid& b, const Grid& c) { return std::tuple{Grid(slant(a) - b + 3U * c), c, b}; });
+}
+
 TEST_CASE("the CPU takes several rounds of a stencil in one pass") {
   if (!has_cpu()) return;
   // Chaotic, so that one stale neighbour shows many rounds later.

@@ -184,6 +184,8 @@ class Device {
   [[nodiscard]] virtual std::size_t capacity() const { return most_buffer_bytes; }
   /// Whether a profiler would show the labels that `Run::watch` is given.
   [[nodiscard]] virtual bool shows_labels() const { return false; }
+  /// So many processes, this one among them, work on its machine at once.
+  virtual void share_machine(int /*processes*/) {}
   /// Null unless its arrays are spread over several processes.
   [[nodiscard]] virtual Ranks* ranks() const { return nullptr; }
 

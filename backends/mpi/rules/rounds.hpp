@@ -1,16 +1,19 @@
 // Temporal blocking across ranks: one deep halo serves several rounds of a stencil.
 //
-// Each rank takes its block and the halo as a grid of its own, its slab, and runs the stencil on that with no change,
-// so the local device may block those rounds too. The slab's false edges spoil one radius of the halo a round.
+// The local device runs the stencil on slabs with no change, so it may block those rounds too. A CPU takes its block
+// and the halo as one slab. A GPU takes its block alone while the halo travels, and then mends the block's spoilt ends
+// from the seams: the three halos of rows around each.
 #pragma once
 
-#include "mpi/rules/rule.hpp"
+#include "analysis/time_levels.hpp"
+#include "mpi/rules/slab_kernel.hpp"
 
 namespace accel::mpi {
 
 class DeepHalos {
  public:
-  /// Null unless the kernel is a stencil that uses its outermost index only to read its neighbours.
+  explicit DeepHalos(SlabKernel slab);
+  /// Null unless the kernel has a `slab_kernel`.
   static std::unique_ptr<DeepHalos> of(const ir::Kernel& kernel);
 
   /// The same on every rank, whatever its device.
@@ -20,23 +23,35 @@ class DeepHalos {
   void run(Context& context, const Operands& operands, Int rounds, std::span<const std::size_t> fed_inputs);
 
  private:
-  /// Adds what all ranks' slabs lack of an input, and gives the memory of this rank's.
-  runtime::BufferPtr want_slab(Context& context, Fetch& fetch, Leaf& leaf, std::size_t input, const Cuts& cuts,
-                               Int halo, Int row_bytes) const;
-  [[nodiscard]] Range slab_of(const Cuts& cuts, int rank, Int halo) const;
-  /// The kernel of one round, without the outputs that only hand an input on.
-  [[nodiscard]] ir::Kernel single_round() const;
-  /// Gives the last outputs.
-  std::vector<runtime::BufferPtr> take_rounds(Context& context, std::vector<Bits> scalars,
-                                              std::vector<runtime::BufferPtr> inputs, Int rounds,
-                                              std::span<const std::size_t> fed_inputs);
+  using Buffers = std::vector<runtime::BufferPtr>;
 
-  std::shared_ptr<const ir::Kernel> slab_;             ///< Its further scalar is the slab's rows.
-  Ids extents_;                                        ///< Of the whole grid, in the slab's graph.
-  std::vector<bool> is_grid_;                          ///< For each input.
-  std::vector<std::optional<std::size_t>> handed_on_;  ///< For each output: the input that it equals.
-  Int radius_ = 0;
-  bool wraps_ = false;
+  /// The rounds of one launch.
+  struct Pass {
+    const Operands& operands;
+    Int rounds = 0;
+    std::span<const std::size_t> fed_inputs;
+    Cuts cuts;  ///< In rows, as `halo` is.
+    Int halo = 0, row_size = 0;
+
+    [[nodiscard]] Int row_bytes(Type type) const { return row_size * static_cast<Int>(size_of(type)); }
+  };
+
+  /// Each gives this rank's blocks of the outputs.
+  Buffers run_slab(Context& context, const Pass& pass);
+  Buffers run_block_and_seams(Context& context, const Pass& pass);
+
+  /// Asks `grid` once for each distinct grid, and gathers the other inputs.
+  Buffers inputs_of(Context& context, const Pass& pass,
+                    const std::function<runtime::BufferPtr(std::size_t input)>& grid) const;
+  /// Adds what all ranks' slabs lack of an input, and gives the memory of this rank's.
+  runtime::BufferPtr want_slab(Context& context, Fetch& fetch, const Pass& pass, std::size_t input) const;
+  [[nodiscard]] Range slab_of(const Cuts& cuts, int rank, Int halo) const;
+  [[nodiscard]] std::vector<Range> seams_of(const Cuts& cuts, int rank, Int halo) const;
+  /// On a slab of so many rows. Gives the last outputs.
+  Buffers take_rounds(Context& context, const Pass& pass, Int rows, Buffers inputs);
+
+  SlabKernel slab_;
+  analysis::HandedOn handed_on_;
   std::shared_ptr<const runtime::Routine> routine_, single_round_;
 };
 
