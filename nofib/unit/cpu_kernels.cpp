@@ -50,6 +50,26 @@ void expect_within_two_ulps(const Vector<T>& arguments, const Acc<T, 1>& results
 
 }  // namespace
 
+TEST_CASE("a read that a row's lanes share is made once, and only if they need it") {
+  if (!has_cpu()) return;
+  const Vector<int> places{3, 70};
+  const Vector<float> far{0.5F};
+  const auto marked = generate(Shape{100'000, 80}, [&](auto row, auto column) {
+    const auto mark = select(row < places.size(), cast<float>(places(row) == column), -1.0F);
+    return exp(cast<float>(column * row % 2)) * select(row != 0, mark, far(row << 40));
+  });
+  const Matrix<float> result = run(Backend::cpu(), marked);
+  CHECK(result.at(0, 3) == 0.5F);
+  CHECK(result.at(1, 70) == 1);
+  CHECK(result.at(1, 3) == 0);
+  CHECK(result.at(99'999, 2) == -1);
+  const auto plain = generate(Shape{1000, 800}, [&](auto row, auto column) {
+    return select(row < places.size(), cast<float>(places(row) == column), -1.0F);
+  });
+  const std::string source = explain(Backend::cpu(), plain).source;
+  CHECK(source.find(" shared", source.find("struct Kernel")) != std::string::npos);
+}
+
 TEST_CASE("the inner loops of CPU kernels vectorise") {
   if (!has_cpu()) return;
   const auto x = uniform_between(4096, 0.0F, 1.0F), y = uniform_between(4100, 0.0F, 1.0F);

@@ -106,8 +106,8 @@ class LaneLoopWriter {
   [[nodiscard]] std::string whole_loop(const ir::Ids& values, const LaneStrides& strides, const LoopSchedule& schedule,
                                        codegen::Names names, bool notes_faults) const {
     const bool hoists = schedule.vectorises && !survey_.has_loop;
-    const ir::Ids shared = hoists ? uniform_reads(kernel_.graph, values, strides, names) : ir::Ids{};
-    const codegen::Code code = codegen::emit(kernel_, shared, names, "shared");
+    const auto [shared, guarded] = hoists ? uniform_reads(builder_, values, strides, names) : UniformReads{};
+    const codegen::Code code = codegen::emit(kernel_, guarded, names, "shared");
     for (std::size_t k = 0; k < shared.size(); ++k) names[shared[k]] = code.values[k];
     const std::string loop = hint(schedule) + last_loop(values, names, notes_faults);
     return shared.empty() ? loop : braced("if (begin < end)", unindented(code.statements) + loop);

@@ -13,14 +13,36 @@ namespace {
 using ir::Id;
 using ir::Op;
 
-/// Whether the node may be computed ahead of the loop, for a lane of it.
-bool is_sure(const ir::Graph& graph, const codegen::Schedule& plan, Id node) {
-  return std::ranges::all_of(
-      ir::reachable(graph, ir::Ids{node}, [&](Id id) { return plan.nodes[id].harmful; }), [&](Id id) {
-        const bool is_read = graph[id].op == Op::read;
-        return !plan.nodes[id].harmful ||
-               (!ir::has_trait(graph[id].op, ir::fails) && (!is_read || plan.nodes[id].scope == codegen::root_scope));
-      });
+/// Whether the node may be computed ahead of the loop, for a lane of it that gets to the scope.
+bool is_sure(const ir::Graph& graph, const codegen::Schedule& plan, Id node,
+             codegen::ScopeId scope = codegen::root_scope) {
+  return std::ranges::all_of(ir::reachable(graph, ir::Ids{node}, [&](Id id) { return plan.nodes[id].harmful; }),
+                             [&](Id id) {
+                               if (!plan.nodes[id].harmful) return true;
+                               const codegen::ScopeId own = plan.nodes[id].scope;
+                               return graph[id].op == Op::read ? plan.scopes.common_ancestor(own, scope) == own
+                                                               : !ir::has_trait(graph[id].op, ir::fails);
+                             });
+}
+
+/// Whether all lanes need the node or none does, and both it and that can be found ahead of the loop.
+bool is_needed_alike(const ir::Graph& graph, const codegen::Schedule& plan, const LaneStrides& strides, Id node) {
+  for (codegen::ScopeId id = plan.nodes[node].scope; id != codegen::root_scope; id = plan.scopes[id].parent) {
+    const codegen::Scope& scope = plan.scopes[id];
+    if (scope.kind != codegen::Scope::Kind::guard || !strides.is_uniform(scope.node) ||
+        !is_sure(graph, plan, scope.node, scope.parent))
+      return false;
+  }
+  return is_sure(graph, plan, node, plan.nodes[node].scope);
+}
+
+Id under_its_guards(ir::Builder& builder, const codegen::Schedule& plan, Id node) {
+  const Id zero = builder.zero(builder[node].type);
+  for (codegen::ScopeId id = plan.nodes[node].scope; id != codegen::root_scope; id = plan.scopes[id].parent) {
+    const codegen::Scope& scope = plan.scopes[id];
+    node = builder.select(scope.node, scope.polarity ? node : zero, scope.polarity ? zero : node);
+  }
+  return node;
 }
 
 class VersionFinder {
@@ -149,19 +171,20 @@ std::string cut_at_tests(const ir::Kernel& kernel, const std::vector<Version>& v
   return cat(declarations, "{\n  const i64 i = begin;\n", code.statements, cuts, "}\n");
 }
 
-ir::Ids uniform_reads(const ir::Graph& graph, const ir::Ids& values, const LaneStrides& strides,
-                      const codegen::Names& names) {
+UniformReads uniform_reads(ir::Builder& builder, const ir::Ids& values, const LaneStrides& strides,
+                           const codegen::Names& names) {
+  const ir::Graph& graph = builder.graph();
   const auto is_uniform_read = [&](Id id) { return graph[id].op == Op::read && strides.is_uniform(id); };
   if (std::ranges::none_of(strides.nodes(), is_uniform_read)) return {};
   const codegen::Schedule plan = codegen::schedule(graph, values, names);
-  ir::Ids found;
+  UniformReads found;
   ir::reachable(graph, values, [&](Id id) {
     if (plan.nodes[id].given) return false;
-    if (!strides.is_uniform(id) || plan.nodes[id].scope != codegen::root_scope || !is_sure(graph, plan, id))
-      return true;
-    if (std::ranges::any_of(ir::reachable(graph, ir::Ids{id}), is_uniform_read)) found.push_back(id);
+    if (!strides.is_uniform(id) || !is_needed_alike(graph, plan, strides, id)) return true;
+    if (std::ranges::any_of(ir::reachable(graph, ir::Ids{id}), is_uniform_read)) found.nodes.push_back(id);
     return false;
   });
+  for (const Id id : found.nodes) found.guarded.push_back(under_its_guards(builder, plan, id));
   return found;
 }
 

@@ -26,8 +26,12 @@ std::string cut_at_tests(const ir::Kernel& kernel, const std::vector<Version>& v
                          const codegen::Names& names);
 std::string test_name(ir::Id test);
 
-/// The largest pieces of the code that read memory, are the same for all lanes, and are needed by each.
-ir::Ids uniform_reads(const ir::Graph& graph, const ir::Ids& values, const LaneStrides& strides,
-                      const codegen::Names& names);
+/// The largest pieces of some code that read memory, are the same for all lanes, and are needed by all or by none.
+struct UniformReads {
+  ir::Ids nodes;
+  ir::Ids guarded;  ///< Each of those where it is needed, and else 0.
+};
+UniformReads uniform_reads(ir::Builder& builder, const ir::Ids& values, const LaneStrides& strides,
+                           const codegen::Names& names);
 
 }  // namespace accel::cpu
