@@ -7,6 +7,7 @@
 
 #include "analysis/axes.hpp"
 #include "analysis/effects.hpp"
+#include "analysis/host_values.hpp"
 #include "ir/evaluate.hpp"
 #include "ir/slots.hpp"
 

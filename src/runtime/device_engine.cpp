@@ -6,6 +6,7 @@
 
 #include "analysis/host_values.hpp"
 #include "analysis/nesting.hpp"
+#include "ir/float_mode.hpp"
 #include "runtime/borrowing.hpp"
 #include "runtime/executor.hpp"
 #include "runtime/plan_family.hpp"
