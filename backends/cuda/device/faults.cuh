@@ -35,7 +35,13 @@ class FaultNotes {
 
   /// Call it before values go to other threads, so that a fault comes before any that its dummy value causes.
   ACCEL_DEVICE void publish() {
-    if (count >= 0 && !is_muted_ && site_ != no_site) publish_fault(sink_, site_, values_);
+    if (count < 0 || is_muted_) return;
+    if (site_ < published) {
+      publish_fault(sink_, site_, values_);
+      site_ = published;
+    }
+    // So they take no registers until the next code that can fail.
+    ACCEL_UNROLL for (i64& value : values_) value = 0;
   }
 
   /// For a trial run of code that seldom fails: whether `work(faults)` has a fault. Noting only that is much cheaper
@@ -54,7 +60,7 @@ class FaultNotes {
   }
 
  private:
-  static constexpr u32 no_site = ~0u;
+  static constexpr u32 no_site = ~0u, published = no_site - 1;
   static constexpr u32 rounds_between_polls = 1024;
 
   const FaultSink& sink_;
