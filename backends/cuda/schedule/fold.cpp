@@ -155,9 +155,8 @@ FoldSchedule fold_columns(const FoldTraits& traits, const runtime::Launch& launc
   const int columns = threads / slots;
   const Int strips = divide_up(vectors, columns);
   const Int most_parts = traits.shares_columns() ? std::min(steps / slots, tuning.fold.parts_for_each_slot * slots) : 1;
-  // Such elements are mostly arithmetic, which the joining of more parts would add to.
-  const bool is_heavy = bytes_held_across(traits) < traits.read_bytes;
-  const Int parts = parts_for(is_heavy ? 2 * strips : strips, most_parts, tuning);
+  // The joining of more parts would add to the arithmetic.
+  const Int parts = parts_for(traits.is_heavy ? 2 * strips : strips, most_parts, tuning);
   const bool aligned =
       rows % width == 0 && traits.across_lanes.value().admits(launch) && outputs_aligned(traits.kernel, launch, width);
   return {.variant = {FoldLayout::columns, aligned},
@@ -185,6 +184,7 @@ FoldTraits::FoldTraits(const ir::Kernel& kernel, const Tuning& tuning)
     realigned_lanes = lanes_if_realigned(kernel.graph, fold, along.width);
     return;
   }
+  is_heavy = bytes_held_across(*this) < read_bytes;
   across = tiling_across(*this);
   across_lanes.emplace(kernel.graph, fold.reduction.elements, LaneIndices{fold.row, fold.reduction.position},
                        across.width);

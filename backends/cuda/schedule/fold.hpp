@@ -49,6 +49,8 @@ struct FoldTraits {
   Int value_bytes;
   Int read_bytes;   ///< For each position.
   Int total_bytes;  ///< Of registers.
+  /// Most of its reads serve a whole vector of columns, so its elements are mostly arithmetic.
+  bool is_heavy = false;
   int threads;
   Tiling along, across;
   LaneChoice along_lanes;

@@ -9,17 +9,17 @@ TemporalTraits::TemporalTraits(const ir::Kernel& kernel, std::span<const std::si
     : state{kernel, std::get<ir::StencilKernel>(kernel.skeleton), {fed.begin(), fed.end()}},
       tuning(tuning),
       tiles(TemporalTiles::find(state, tuning)),
-      strips(tiles ? TemporalStrips::find(state, tuning.temporal, tiles->most_rounds) : std::nullopt) {}
+      strips(tiles ? TemporalStrips::find(state, tuning.temporal, tiles->most_rounds) : std::nullopt),
+      waits_for_arithmetic(count_operations(kernel.graph, state.stencil.interior) >
+                           tuning.temporal.operations_for_each_byte * state.bytes()) {}
 
 Int choose_rounds(const TemporalTraits& traits, std::span<const ir::Bits> scalars) {
-  const auto& [state, tuning, tiles, strips] = traits;
+  const auto& [state, tuning, tiles, strips, waits_for_arithmetic] = traits;
   const Tuning::Temporal& temporal = tuning.temporal;
   const Int multiprocessors = tuning.device.multiprocessors;
   const std::vector<Int> extents = extents_at(state.kernel.graph, state.stencil, {.scalars = scalars});
   if (!tiles || std::ranges::max(extents) > TemporalTiles::longest_axis) return 1;
   const Int cells = Box(extents).count_all();
-  const bool waits_for_arithmetic =
-      count_operations(state.kernel.graph, state.stencil.interior) > temporal.operations_for_each_byte * state.bytes();
   if (waits_for_arithmetic && !temporal.always_pays && cells > multiprocessors * temporal.cells_that_hide_a_launch)
     return 1;
   if (strips) {

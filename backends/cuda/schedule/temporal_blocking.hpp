@@ -26,6 +26,7 @@ struct TemporalTraits {
   const Tuning& tuning;
   std::optional<TemporalTiles> tiles;
   std::optional<TemporalStrips> strips;
+  bool waits_for_arithmetic;
 };
 
 /// The most that a launch with these scalars should take: 1 where single rounds are faster.
