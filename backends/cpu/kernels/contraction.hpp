@@ -8,7 +8,7 @@
 //   values(first, totals, n, out)
 #pragma once
 
-#include "record.hpp"
+#include "patches.hpp"
 
 namespace accel::cpu {
 
@@ -34,23 +34,35 @@ class ContractionBlock {
   /// The margins keep the lines of a panel out of each other's cache sets.
   static constexpr i64 pitch = side + 16, deep_pitch = depth + 16;
   static constexpr i64 left_size = K::left_along_positions ? side * deep_pitch : depth * pitch;
-  static constexpr i64 bytes =
-      Left::bytes_for(left_size) + Right::bytes_for(depth * side) + Total::bytes_for(side * pitch);
+  static constexpr i64 right_bytes = Right::bytes_for(depth * side), total_bytes = Total::bytes_for(side * pitch);
 
-  ACCEL_FN ContractionBlock(const K& k, char* memory)
+  /// Where the left operands of all positions fit in the cache, as a convolution's filters do, they are packed once for
+  /// all the blocks of their rows.
+  ACCEL_FN static i64 left_panels(i64 rows, i64 length) {
+    constexpr i64 most_panels = 16, most_bytes = 512 << 10;
+    return length <= most_panels * depth && Left::bytes_for(rows * length) <= most_bytes
+               ? max(divide_up(length, depth), i64(1))
+               : 1;
+  }
+  ACCEL_FN static i64 bytes(i64 panels) { return right_bytes + total_bytes + Left::bytes_for(panels * left_size); }
+
+  ACCEL_FN ContractionBlock(const K& k, char* memory, i64 panels)
       : k_(k),
-        left_(Left::carve(memory, left_size)),
-        right_(Right::carve(memory + Left::bytes_for(left_size), depth * side)),
-        totals_(Total::carve(memory + bytes - Total::bytes_for(side * pitch), side * pitch)) {}
+        left_(Left::carve(memory + right_bytes + total_bytes, panels * left_size)),
+        right_(Right::carve(memory, depth * side)),
+        totals_(Total::carve(memory + right_bytes, side * pitch)),
+        keeps_left_(panels * depth >= k.length()) {}
 
-  ACCEL_FN void run(i64 batch, i64 top, i64 left, i64 rows, i64 columns) const {
+  /// With `same_rows`, the batch and the rows are those of the last call.
+  ACCEL_FN void run(i64 batch, i64 top, i64 left, i64 rows, i64 columns, bool same_rows) const {
     for (i64 first = 0; first < k_.length(); first += depth) {
       const i64 terms = min(depth, k_.length() - first);
-      pack_left(batch, top, rows, first, terms);
+      const auto panel = left_.from(keeps_left_ ? first / depth * left_size : 0);
+      if (!keeps_left_ || !same_rows) pack_left(panel, batch, top, rows, first, terms);
       pack_right(batch, left, columns, first, terms);
       for (i64 c = 0; c < columns; c += tile_columns) {
         for (i64 r = 0; r < rows; r += tile_rows) {
-          fold_tile(k_, left_.from(left_at(r, 0)), right_.from(right_at(c, 0)), totals_.from(r * pitch + c), terms,
+          fold_tile(k_, panel.from(left_at(r, 0)), right_.from(right_at(c, 0)), totals_.from(r * pitch + c), terms,
                     first == 0);
         }
       }
@@ -75,31 +87,36 @@ class ContractionBlock {
 
   // Whole tiles are always computed, so both fill the last one up with zeros.
 
-  ACCEL_FN void pack_left(i64 batch, i64 top, i64 rows, i64 first, i64 terms) const {
+  ACCEL_FN void pack_left(const typename Left::Columns& panel, i64 batch, i64 top, i64 rows, i64 first,
+                          i64 terms) const {
     const i64 spare = divide_up(rows, tile_rows) * tile_rows - rows;
     if constexpr (K::left_along_positions) {
-      for (i64 r = 0; r < rows; ++r) k_.left(batch, top + r, first, terms, left_.from(left_at(r, 0)));
-      clear(left_.from(left_at(rows, 0)), spare * deep_pitch);
+      for (i64 r = 0; r < rows; ++r) k_.left(batch, top + r, first, terms, panel.from(left_at(r, 0)));
+      clear(panel.from(left_at(rows, 0)), spare * deep_pitch);
     } else {
       for (i64 t = 0; t < terms; ++t) {
-        k_.left(batch, top, first + t, rows, left_.from(left_at(0, t)));
-        if (spare != 0) clear(left_.from(left_at(rows, t)), spare);
+        k_.left(batch, top, first + t, rows, panel.from(left_at(0, t)));
+        if (spare != 0) clear(panel.from(left_at(rows, t)), spare);
       }
     }
   }
 
   ACCEL_FN void pack_right(i64 batch, i64 left, i64 columns, i64 first, i64 terms) const {
-    Tile<Right, max_of(side, depth)> staged;
-    const auto line = staged.columns();
     const i64 whole = divide_up(columns, tile_columns) * tile_columns;
     if constexpr (K::right_along_positions) {
-      for (i64 c = 0; c < whole; ++c) {
-        if (c < columns) k_.right(batch, left + c, first, terms, line);
-        if (c == columns) clear(line, terms);
-        const auto column = right_.from(right_at(c, 0));
-        ACCEL_UNROLLED for (i64 t = 0; t < terms; ++t) column.set(t * tile_columns, line.get(t));
+      constexpr i64 together = tile_columns < 16 ? tile_columns : 16;
+      Tile<Right, together * depth> staged;
+      for (i64 c = 0; c < whole; c += together) {
+        const i64 filled = max(min(together, columns - c), i64(0));
+        for (i64 u = 0; u < filled; ++u) k_.right(batch, left + c + u, first, terms, staged.columns().from(u * depth));
+        clear(staged.columns().from(filled * depth), (together - filled) * depth);
+        right_.from(right_at(c, 0)).each(staged.columns(), [](auto* to, auto* from) {
+          transpose<together, depth, tile_columns>(to, from);
+        });
       }
     } else {
+      Tile<Right, side> staged;
+      const auto line = staged.columns();
       clear(line.from(columns), whole - columns);
       for (i64 t = 0; t < terms; ++t) {
         k_.right(batch, left, first + t, columns, line);
@@ -107,8 +124,6 @@ class ContractionBlock {
       }
     }
   }
-
-  static constexpr i64 max_of(i64 a, i64 b) { return a > b ? a : b; }
 
   /// Calls `visit(row, column)` as one vector operation for each row, so that no loop is left.
   template <class Visit>
@@ -149,6 +164,7 @@ class ContractionBlock {
   typename Left::Columns left_;
   typename Right::Columns right_;
   typename Total::Columns totals_;
+  bool keeps_left_;
 };
 
 /// How the outputs are cut into blocks changes no result, so it may depend on the threads.
@@ -169,14 +185,17 @@ ACCEL_FN void run_contraction(const K& k) {
   down = divide_up(rows, height);
   across = divide_up(columns, width);
 
-  char* const memory = k.host.allocate(k.host, workers * Block::bytes);
+  const i64 panels = Block::left_panels(height, k.length());
+  char* const memory = k.host.allocate(k.host, workers * Block::bytes(panels));
   if (memory == nullptr) return;
   Tickets tickets;
   k.on_workers(workers, [&](i64 worker) {
-    const Block block(k, memory + worker * Block::bytes);
-    for (i64 task = tickets.take(); task < k.batches() * down * across; task = tickets.take()) {
+    const Block block(k, memory + worker * Block::bytes(panels), panels);
+    for (i64 task = tickets.take(), last_rows = -1; task < k.batches() * down * across; task = tickets.take()) {
       const i64 top = task / across % down * height, left = task % across * width;
-      block.run(task / (down * across), top, left, min(height, rows - top), min(width, columns - left));
+      block.run(task / (down * across), top, left, min(height, rows - top), min(width, columns - left),
+                task / across == last_rows);
+      last_rows = task / across;
     }
   });
 }
