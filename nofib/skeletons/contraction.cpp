@@ -71,6 +71,24 @@ TEST_CASE("the largest tiles put each result in its place", "[products][contract
   }
 }
 
+TEST_CASE("many blocks share their rows' operands, in each batch", "[products][contraction]") {
+  const auto check = []<class T>(T) {
+    const Int m = tiled_extent(19), n = tiled_extent(531), length = 150;
+    const auto x = random_between<T>(2 * m * length, -99, 99, 1), y = random_between<T>(2 * n * length, -99, 99, 2);
+    const Acc<T, 3> a = array_of(Shape{2, m, length}, x), b = array_of(Shape{2, n, length}, y);
+    const auto result = generate(Shape{2, m, n}, [&](auto batch, auto i, auto j) {
+      return sum(generate(length, [&](auto k) { return cast<int>(a(batch, i, k) ^ b(batch, j, k)); }))();
+    });
+    CHECK(is_tiled(result) == has_tiles());
+    const auto term = [&](Int i, Int j, Int k) {
+      return static_cast<Int>(x[i * length + k] ^ y[(i / m * n + j) * length + k]);
+    };
+    CHECK(bool(values_of(result) == host_contraction(2 * m, n, length, term, std::plus())));
+  };
+  check(std::int16_t{});
+  check(std::int64_t{});
+}
+
 TEST_CASE("a loop squares its state by tiles", "[products][contraction]") {
   // The shortest paths along a chain, by doubling.
   const Int n = tiled_extent(128);
