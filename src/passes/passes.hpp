@@ -74,6 +74,9 @@ Module store_loop_tests(const Module& module, const Settings& settings);
 /// Stores the single elements that a loop reads of its first state, or that place an update in their own array.
 Module save_overwritten_elements(const Module& module, const Settings& settings);
 
+/// Stores the elements and lines of an array that are needed along with the result of one of `copied_updates`.
+Module save_old_lines(const Module& module, const Settings& settings);
+
 /// Computes a loop's test, if it is a little scalar code, at the end of the round before.
 Module rotate_loops(const Module& module, const Settings& settings);
 

@@ -34,6 +34,7 @@ Module run_passes(const ir::Program& program, const Settings& settings) {
       {route_products, {Op::reduce, Op::call, Op::iterate}},
       {sequentialise_folds, {Op::reduce}},
       {save_overwritten_elements},
+      {save_old_lines},
       {store_loop_tests, {Op::loop}},
       {rotate_loops, {Op::loop}},
       {offload_host_values},

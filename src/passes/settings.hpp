@@ -58,6 +58,8 @@ struct Settings {
   bool has_tensor_tiles = false;    ///< Its tiles of 16-bit floats run on tensor cores.
   bool has_few_threads = false;     ///< So that a few tiles keep it busy.
   Choices choices;
+  /// The nodes of the program for which a first plan copied a whole array, as a later step read the old one.
+  std::set<ir::Id> copied_updates{};
   std::vector<std::size_t> never_one;  ///< The positions of scalars that are known not to be 1, in rising order.
   std::vector<std::uint32_t> true_conditions;  ///< The nodes of the program that are known to hold, in rising order.
   analysis::InputShapes input_shapes;

@@ -133,14 +133,8 @@ class PlanPrinter {
                                               : "which is needed after this block";
   }
 
-  [[nodiscard]] bool is_plain_copy(const LaunchStep& launch) const {
-    const ir::Kernel& kernel = *plan_.kernels[launch.kernel];
-    const auto* map = std::get_if<ir::MapKernel>(&kernel.skeleton);
-    return map != nullptr && std::ranges::all_of(map->values, [&](Id id) { return kernel.graph[id].op == Op::read; });
-  }
-
   void print_launch(const Block& block, const Step& step, const LaunchStep& launch, const std::string& indent) {
-    for (const Id input : launch.sets_defaults&& is_plain_copy(launch) ? launch.inputs : Ids{}) {
+    for (const Id input : copies_defaults(plan_, launch) ? launch.inputs : Ids{}) {
       if (plan_.graph[input].op == Op::input || std::ranges::count(launch.outputs, input, &KernelOutput::donor) == 0)
         line(indent,
              "whole-array copy" + place_of(step) + " from " + name(input) + ", " + reason_to_copy(block, step, input));
@@ -191,6 +185,13 @@ class PlanPrinter {
 };
 
 }  // namespace
+
+bool copies_defaults(const Plan& plan, const LaunchStep& launch) {
+  const ir::Kernel& kernel = *plan.kernels[launch.kernel];
+  const auto* map = std::get_if<ir::MapKernel>(&kernel.skeleton);
+  return launch.sets_defaults && map != nullptr &&
+         std::ranges::all_of(map->values, [&](Id id) { return kernel.graph[id].op == Op::read; });
+}
 
 void for_each_step(const Block& block, const std::function<void(const Step&)>& visit) {
   for (const Step& step : block.steps) {

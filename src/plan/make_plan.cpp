@@ -1,6 +1,8 @@
 // From a traced program to a verified plan.
 #include <accel/error.hpp>
 
+#include <algorithm>
+#include <set>
 #include <unordered_set>
 
 #include "analysis/host_values.hpp"
@@ -45,10 +47,41 @@ std::size_t count_inputs(const Graph& graph) {
   return count;
 }
 
+/// Adds the updates that start with a copy because a later step reads the old array.
+void find_copied_updates(const Plan& plan, const Block& block, std::set<Id>& found) {
+  std::unordered_set<Id> read_later;
+  for (auto step = block.steps.rbegin(); step != block.steps.rend(); ++step) {
+    if (const auto* loop = std::get_if<LoopStep>(&step->action)) {
+      find_copied_updates(plan, loop->body, found);
+    } else if (const auto* branch = std::get_if<BranchStep>(&step->action)) {
+      for (const Block* side : {&branch->chosen, &branch->otherwise}) find_copied_updates(plan, *side, found);
+    } else if (const auto* launch = std::get_if<LaunchStep>(&step->action);
+               launch != nullptr && copies_defaults(plan, *launch)) {
+      if (std::ranges::any_of(launch->inputs, [&](Id input) { return read_later.contains(input); }))
+        found.insert(step->origin);
+    }
+    read_later.insert(step->uses.begin(), step->uses.end());
+  }
+}
+
+/// Saving what is read of an old array costs a launch, so it is done only where that spares a copy.
+Plan plan_with_fewest_copies(const ir::Program& program, passes::Settings settings) {
+  Plan plan = plan_module(passes::run_passes(program, settings), settings);
+  std::set<Id> copied, left;
+  find_copied_updates(plan, plan.main, copied);
+  // Each takes a walk through the program.
+  constexpr std::size_t most_updates = 64;
+  if (copied.empty() || copied.size() > most_updates || !settings.fuse) return plan;
+  settings.copied_updates = copied;
+  Plan other = plan_module(passes::run_passes(program, settings), settings);
+  find_copied_updates(other, other.main, left);
+  return left.size() < copied.size() ? std::move(other) : std::move(plan);
+}
+
 }  // namespace
 
 Plan make_plan(const ir::Program& program, const passes::Settings& settings) {
-  Plan plan = plan_module(passes::run_passes(program, settings), settings);
+  Plan plan = plan_with_fewest_copies(program, settings);
   plan.shape_sources = shape_sources_of(plan);
   plan.may_overwrite = find_overwritable_inputs(plan, count_inputs(program.graph));
   for (const auto& kernel : plan.kernels) ir::verify(kernel->graph);

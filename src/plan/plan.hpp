@@ -136,6 +136,9 @@ struct Plan {
 
 Plan make_plan(const ir::Program& program, const passes::Settings& settings);
 
+/// Whether it only copies arrays, of which a later launch changes some elements.
+bool copies_defaults(const Plan& plan, const LaunchStep& launch);
+
 /// Calls `visit` on each step, nested ones too, but for those of `TemporalBlocking`.
 void for_each_step(const Block& block, const std::function<void(const Step&)>& visit);
 
