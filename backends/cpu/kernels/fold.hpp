@@ -2,6 +2,7 @@
 //
 // A stage S has Element, combine, totals(), and elements(row, position, fresh, so_far, n, out), which gives the
 // elements if `fresh` and else combines `so_far` with them; or, if it reduces along positions, total(row, position, n).
+// Across rows, if `jam` is more than 1, jammed(row, position, so_far, n, out) takes so many positions in one pass.
 // Over short rows it has prefetch(position) too. If it `probes`, may_change(row, position, total, n) is false only
 // where none of those elements would change the total; if it `probes_roughly`, so is the cheaper may_reach, which ties
 // make true.
@@ -131,8 +132,17 @@ ACCEL_OUTLINED void fold_rows(const S& s, i64 first_row, i64 rows, i64 from, i64
       // Only the search for a fault in the operator needs the totals as they were.
       if constexpr (!S::combine_can_fail) next = so_far;
       for (i64 first = from; first < to; first += span_of<S>) {
-        for (i64 position = first; position < min(first + span_of<S>, to); ++position, swap(so_far, next)) {
+        const i64 stop = min(first + span_of<S>, to);
+        for (i64 position = first; position < stop; swap(so_far, next)) {
+          if constexpr (S::jam > 1) {
+            if (position != first && position + S::jam <= stop) {
+              s.jammed(first_row, position, so_far, rows, next);
+              position += S::jam;
+              continue;
+            }
+          }
           s.elements(first_row, position, position == first, so_far, rows, next);
+          ++position;
         }
         combine_rows(s, totals, so_far, rows, first == from);
       }

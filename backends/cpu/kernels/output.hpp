@@ -38,16 +38,16 @@ class Output {
     });
   }
 
-  /// Has `fill(first, count, columns)` make each tile of begin..end-1. With `in_place`, it reads what it replaces.
+  /// Has `fill(first, count, columns)` make each tile of begin..end-1. With `in_place`, each lane reads the element
+  /// that it replaces, so that is in the cache already.
   template <i64 tile, class Fill>
   ACCEL_FN void write(i64 begin, i64 end, bool in_place, const Fill& fill) const {
     Tile<Record, tile> staged;
-    const bool stages = streams_ || in_place;
+    const bool stages = streams_ && !in_place;
     for (i64 first = begin; first < end; first += tile) {
       const i64 n = min(tile, end - first);
       fill(first, n, stages ? staged.columns() : columns_.from(first));
-      if (streams_ && !in_place) put(first, staged.columns(), n);
-      if (in_place) copy(columns_.from(first), staged.columns(), n);
+      if (stages) put(first, staged.columns(), n);
     }
   }
 

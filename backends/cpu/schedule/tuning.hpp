@@ -42,6 +42,7 @@ struct Tuning {
 
   struct Fold {
     Int fewest_rows = 16;  ///< That fill vectors.
+    Int jammed_positions = 4;
     Int short_row = 16, longest_flat_row = 128, long_row = 512;
     TileLimit block{8192, 4096}, block_across_rows{16384, 4096};
     TileLimit block_of_short_rows{8192, 512};  ///< Memory lies idle while one is folded, so it is small.

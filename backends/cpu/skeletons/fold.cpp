@@ -51,15 +51,47 @@ void write_probe(Source& source, const char* name, Id condition, const ir::Combi
   source.loop(elements);
 }
 
+Ids combined_with(ir::Builder& b, const ir::Combiner& combiner, const Ids& elements) {
+  ir::Substitution operands;
+  for (std::size_t k = 0; k < combiner.right.size(); ++k) operands[combiner.right[k]] = elements[k];
+  return ir::fuse_summands(b, combiner.left, elements, ir::substitute(b, combiner.results, operands));
+}
+
 /// Has the loop give its values if `fresh`, and else what they make of the totals `so_far`.
 void accumulate(ir::Builder& b, const ir::Combiner& combiner, LaneLoop& loop) {
   const Id fresh = b.parameter(b.binder(), ir::Type::boolean, 0);
   loop.fixed[fresh] = "fresh";
   name_leaves(loop.columns, combiner.left, "so_far.v", "[i]");
-  ir::Substitution operands;
-  for (std::size_t k = 0; k < combiner.right.size(); ++k) operands[combiner.right[k]] = loop.values[k];
-  const Ids combined = ir::fuse_summands(b, combiner.left, loop.values, ir::substitute(b, combiner.results, operands));
+  const Ids combined = combined_with(b, combiner, loop.values);
   for (std::size_t k = 0; k < combined.size(); ++k) loop.values[k] = b.select(fresh, loop.values[k], combined[k]);
+}
+
+/// Short code would spend most of its time on loading and storing the totals.
+Int positions_to_jam(const ir::Graph& graph, const ir::Reduction& stage, Id row, const Tuning& tuning) {
+  Ids roots = stage.elements;
+  ir::append(roots, stage.combiner.results);
+  const Survey code = survey(graph, roots, tuning);
+  const bool is_short = !code.has_fault && !code.has_loop && !code.has_function && code.cost <= tuning.loops.short_body;
+  return is_short && LaneStrides(graph, roots, row, tuning).gathers().empty() ? tuning.fold.jammed_positions : 1;
+}
+
+/// Combines the totals with several positions in turn, so that they get the same bits.
+void write_jammed(Source& source, const ir::Reduction& stage, Int jam, LaneLoop loop) {
+  ir::Builder& b = source.builder();
+  loop.name = "jammed";
+  loop.parameters = "i64 row, i64 position, const Element::Columns so_far";
+  loop.use.is_always_long = false;
+  name_leaves(loop.columns, stage.combiner.left, "so_far.v", "[i]");
+  const Ids step = combined_with(b, stage.combiner, stage.elements);
+  loop.values = stage.combiner.left;
+  for (Int k = 0; k < jam; ++k) {
+    const Id position = b.variable(ir::Variable(b.graph(), stage.position).extent());
+    loop.fixed[position] = cat("(position + ", k, ")");
+    ir::Substitution moved{{stage.position, position}};
+    for (std::size_t leaf = 0; leaf < step.size(); ++leaf) moved[stage.combiner.left[leaf]] = loop.values[leaf];
+    loop.values = ir::substitute(b, step, std::move(moved));
+  }
+  source.loop(loop);
 }
 
 void write_columns(Source& source, const ir::RowKernel& shape) {
@@ -121,6 +153,10 @@ void write_stage(Source& source, const ir::RowKernel& shape, const ir::Reduction
   source.flag("probes_roughly", reaches != ir::no_id);
   if (reaches != ir::no_id) write_probe(source, "may_reach", reaches, stage.combiner, loop);
   if (probes) write_probe(source, "may_change", analysis::may_change_left(b, stage.combiner), stage.combiner, loop);
+  const Int jam =
+      lanes == across_rows && stored.empty() ? positions_to_jam(source.graph(), stage, shape.row, tuning) : 1;
+  source.constant("jam", jam);
+  if (jam > 1) write_jammed(source, stage, jam, loop);
   if (lanes == along_positions && reduces(source.graph(), stage.combiner)) {
     loop.name = "total";
     loop.parameters = "i64 row, i64 position";
