@@ -55,7 +55,8 @@ ArrayTerm overwritten(const ArrayTerm& a, Selectors given, const ArrayTerm* bloc
       } else if (kind != Kind::whole) {
         inside = conjoin(inside, is_in_part(offset, counts[k]));
       }
-      if (kind != Kind::position) within.push_back(step ? offset / step : offset);
+      if (kind != Kind::position)
+        within.push_back(step ? make_term(Op::divide, Type::i64, {offset, step}, ir::exact_division) : offset);
     }
     Terms result = inside ? select(inside, value(within), read_inside(a, index)) : value(within);
     // As in `pick`, the extents stay the same for every position that is not the host's.

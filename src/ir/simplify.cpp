@@ -136,6 +136,7 @@ class Rules {
         return is(x_, Op::add) && part(x_, 1) == y_ ? part(x_, 0) : no_id;
       case Op::multiply:
         if (c == 0) return y_;
+        if (is(x_, Op::divide) && g_[x_].imm == exact_division && part(x_, 1) == y_) return part(x_, 0);
         return c == 1 ? x_ : no_id;
       case Op::divide: return c == 1 ? x_ : no_id;
       case Op::min:

@@ -109,6 +109,9 @@ struct InRange : View<Op::in_range> {
   [[nodiscard]] Id extent() const { return at(1); }
 };
 
+/// Marks an integer `divide` whose value matters only where it leaves no remainder.
+inline constexpr std::uint64_t exact_division = 1;
+
 /// The value. Promises 0 <= value <= bound, so that memory can be set aside without waiting for the value.
 struct Bounded : View<Op::bounded> {
   using View::View;
