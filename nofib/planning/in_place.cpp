@@ -1,5 +1,6 @@
 // Updates cost what they write: the plan copies no whole array, and the results are the interpreter's.
 #include <accel/give_up.hpp>
+#include <accel/part.hpp>
 
 #include "support/nofib.hpp"
 
@@ -153,6 +154,35 @@ TEST_CASE("an inner loop takes over an array whose pivot or row it keeps", "[upd
   };
   sweeps([](const Grid& s, auto k) { return s(k, k); });
   sweeps([](const Grid& s, auto k) { return compute(row(s, k)); });
+}
+
+TEST_CASE("what is needed of an array after its update is saved first", "[update][plan]") {
+  const auto m = grid_of(40, 40);
+  const auto with_old = [&](const auto& kept_of) {
+    const auto program = for_loop(9, m, [&](auto k, Grid s) {
+      const Grid changed = update(s, std::tuple{k, 0}, row(s, k + 1) + 1);
+      return update(changed, std::tuple{0, k}, column(changed, k) * kept_of(s, k));
+    });
+    const std::string ir = explain(program).ir;
+    CHECK(count_of("which a later step reads", ir) == 0);
+    CHECK_NOTHROW(run(backend().with({.check = true}), program));
+  };
+  with_old([](const Grid& s, auto k) { return s(k, k); });
+  with_old([](const Grid& s, auto k) { return transpose(row(s, k)); });
+  with_old([](const Grid& s, auto k) { return column(s, k + 1); });
+  with_old([](const Grid& s, auto k) { return generate(Shape{40, 1}, [&](auto i, auto) { return s(k, 39 - i); }); });
+  with_old([](const Grid& s, auto k) { return select(k == 0, s(0, k << 40), 3); });
+}
+
+TEST_CASE("a strided part that is updated from its neighbours is a stencil", "[update][plan]") {
+  const Vector<int> v = vector_of(random_between(GENERATE(2, 37, 38), 1, 99));
+  const Exp<Int> n = use(v).size();
+  const Part odd{Range{1, n, 2}}, even{Range{0, n - 1, 2}};
+  const auto lifted = update(v, odd, slice(v, odd) - slice(v, even));
+  std::vector<int> wanted = v.to_vector();
+  for (std::size_t k = 1; k < wanted.size(); k += 2) wanted[k] -= wanted[k - 1];
+  expect_values(lifted, wanted);
+  CHECK_THAT(explain(lifted).ir, !ContainsSubstring("irregular"));
 }
 
 TEST_CASE("an update takes its place from its own array", "[update][plan]") {

@@ -33,6 +33,17 @@ Id Rewriter::copy_through_tuples(Id old) {
   return graph()[mapped(result->owner())].operands[result->slot()];
 }
 
+Id Rewriter::early_copy(Id old) {
+  std::unordered_map<Id, Id> copies;
+  const auto is_new = [&](Id id) { return map_[id] == no_id; };
+  for (const Id id : ir::reachable(from_->graph, Ids{old}, is_new)) {
+    Node node = from_->graph[id];
+    for (Id& operand : is_new(id) ? std::span(node.operands) : std::span<Id>()) operand = copies.at(operand);
+    copies.emplace(id, is_new(id) ? make(std::move(node)) : map_[id]);
+  }
+  return copies.at(old);
+}
+
 void Rewriter::inherit_origin(Id work, Id old) {
   if (const auto origin = from_->origins.find(old); origin != from_->origins.end())
     to_->origins.emplace(work, origin->second);

@@ -38,6 +38,9 @@ class Rewriter : public Builder {
   /// The same, but a rule may replace a node with a tuple of its results, and each `result` is then that member.
   Id copy_through_tuples(Id old);
 
+  /// For host code that needs no array, and that `run` has yet to come to or never will.
+  Id early_copy(Id old);
+
   /// For array work that a rule makes from another node than its own.
   void inherit_origin(Id work, Id old);
 

@@ -55,6 +55,9 @@ Module unnest(const Module& module, const Settings& settings);
 /// bounds checks that hold for all extents.
 Module canonicalise_indices(const Module& module, const Settings& settings);
 
+/// Makes an array for each position of a short axis, where arrays are stacked along that and taken apart again.
+Module split_components(const Module& module, const Settings& settings);
+
 /// Replaces an `any` of elements that are all false by false.
 Module drop_empty_searches(const Module& module, const Settings& settings);
 

@@ -22,19 +22,6 @@ Id without_promises(Builder& b, Id index) {
   return b.binary(Op::add, b.binary(Op::multiply, without_promises(b, row), width), without_promises(b, column));
 }
 
-/// For host code that the rewriter may not have come to yet.
-Id copy_early(Rewriter& out, const Graph& graph, Id root) {
-  std::unordered_map<Id, Id> copies;
-  for (const Id id : ir::reachable(graph, Ids{root}, [&](Id k) { return out.mapped(k) == no_id; })) {
-    Node node = graph[id];
-    if (out.mapped(id) == no_id) {
-      for (Id& operand : node.operands) operand = copies.at(operand);
-    }
-    copies.emplace(id, out.mapped(id) != no_id ? out.mapped(id) : out.make(std::move(node)));
-  }
-  return copies.at(root);
-}
-
 }  // namespace
 
 bool may_be_saved(const Graph& graph, const ir::Read& read) {
@@ -59,16 +46,15 @@ Module save_reads(const Module& module, const std::unordered_map<Id, SavedRead>&
     const ir::Read read(module.graph, old);
     const ir::Type type = module.graph[old].type;
     const Id array = out.mapped(read.array()), binder = out.binder();
-    const Id size = position == no_id ? out.integer(1) : copy_early(out, module.graph, extent);
+    const Id size = position == no_id ? out.integer(1) : out.early_copy(extent);
     Id index = out.mapped(read.index());
     if (position != no_id)
       index = ir::substitute(out, Ids{index}, {{out.mapped(position), out.index(binder, size)}})[0];
     index = without_promises(out, index);
     const Id is_inside = out.binary(Op::in_range, index, ir::array_size(out.graph(), array));
     const Id element = out.select(is_inside, out.read(array, index), out.zero(type));
-    const Id saved =
-        out.generate(size, out.lambda(binder, std::array{element}),
-                     checks == no_id ? out.tuple({}) : copy_early(out, module.graph, checks), ir::Storage::stored);
+    const Id saved = out.generate(size, out.lambda(binder, std::array{element}),
+                                  checks == no_id ? out.tuple({}) : out.early_copy(checks), ir::Storage::stored);
     return out.read(out.array_result(saved, type, 0), position == no_id ? out.integer(0) : out.mapped(position));
   });
 }

@@ -7,6 +7,7 @@
 
 #include "analysis/rounding.hpp"
 #include "passes/passes.hpp"
+#include "passes/short_folds.hpp"
 
 namespace accel::passes {
 namespace {
@@ -24,14 +25,8 @@ class FoldLoop {
 
   Ids totals() {
     const auto element = [&](Id position) { return ir::apply(b_, element_, std::array{position}); };
-    if (const Int length = b_.graph().integer(length_).value_or(0); length > 0 && is_small(length)) {
-      Ids totals = seed_;
-      for (Int position = 0; position < length; ++position) {
-        const Ids terms = element(b_.integer(position));
-        totals = totals.empty() ? terms : combine(totals, terms);
-      }
-      return totals;
-    }
+    if (const Int length = b_.graph().integer(length_).value_or(0); length > 0 && is_small(length))
+      return unrolled_fold(b_, length, combiner_, seed_, element);
     // Blocks of blocks, as far as the length may need them.
     Int step = 1;
     if (analysis::rounds(b_.graph(), b_.graph().results_of(combiner_))) {
@@ -42,12 +37,6 @@ class FoldLoop {
   }
 
  private:
-  Ids combine(const Ids& totals, const Ids& terms) {
-    Ids operands = totals;
-    append(operands, terms);
-    return ir::fuse_summands(b_, totals, terms, ir::apply(b_, combiner_, operands));
-  }
-
   /// Written out, a short fold is plain code that can be tiled, vectorised and fused.
   [[nodiscard]] bool is_small(Int length) const {
     constexpr Int longest = 16;
@@ -80,7 +69,7 @@ class FoldLoop {
       first.push_back(seed.empty() ? b_.zero(b_[parts[k]].type) : seed[k]);
       operands.push_back(b_.parameter(binder, b_[parts[k]].type, k + 1));
     }
-    const Ids combined = combine(operands, parts);
+    const Ids combined = combine_terms(b_, combiner_, operands, parts);
     const Id is_first = seed.empty() ? b_.binary(Op::equal, position, start) : b_.boolean(false);
     Ids next{b_.binary(Op::less, position, stop), b_.binary(Op::add, position, b_.integer(step))};
     for (std::size_t k = 0; k < parts.size(); ++k) next.push_back(b_.select(is_first, parts[k], combined[k]));

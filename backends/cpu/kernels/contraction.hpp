@@ -33,31 +33,26 @@ class ContractionBlock {
   static constexpr i64 side = K::side, depth = K::depth;
   /// The margins keep the lines of a panel out of each other's cache sets.
   static constexpr i64 pitch = side + 16, deep_pitch = depth + 16;
-  static constexpr i64 left_size = K::left_along_positions ? side * deep_pitch : depth * pitch;
-  static constexpr i64 right_bytes = Right::bytes_for(depth * side), total_bytes = Total::bytes_for(side * pitch);
+  /// Few rows leave room for the left operands of many positions. If those of all fit, as a convolution's filters do,
+  /// they are packed once for all the blocks of their rows.
+  static constexpr i64 left_size = 2 * (K::left_along_positions ? side * deep_pitch : depth * pitch);
+  static constexpr i64 bytes =
+      Left::bytes_for(left_size) + Right::bytes_for(depth * side) + Total::bytes_for(side * pitch);
 
-  /// Where the left operands of all positions fit in the cache, as a convolution's filters do, they are packed once for
-  /// all the blocks of their rows.
-  ACCEL_FN static i64 left_panels(i64 rows, i64 length) {
-    constexpr i64 most_panels = 16, most_bytes = 512 << 10;
-    return length <= most_panels * depth && Left::bytes_for(rows * length) <= most_bytes
-               ? max(divide_up(length, depth), i64(1))
-               : 1;
-  }
-  ACCEL_FN static i64 bytes(i64 panels) { return right_bytes + total_bytes + Left::bytes_for(panels * left_size); }
-
-  ACCEL_FN ContractionBlock(const K& k, char* memory, i64 panels)
+  /// No block is higher than `height`, which is of whole tiles.
+  ACCEL_FN ContractionBlock(const K& k, char* memory, i64 height)
       : k_(k),
-        left_(Left::carve(memory + right_bytes + total_bytes, panels * left_size)),
-        right_(Right::carve(memory, depth * side)),
-        totals_(Total::carve(memory + right_bytes, side * pitch)),
-        keeps_left_(panels * depth >= k.length()) {}
+        left_(Left::carve(memory, left_size)),
+        right_(Right::carve(memory + Left::bytes_for(left_size), depth * side)),
+        totals_(Total::carve(memory + bytes - Total::bytes_for(side * pitch), side * pitch)),
+        height_(height),
+        keeps_left_(divide_up(k.length(), depth) <= 2 * (side / height)) {}
 
   /// With `same_rows`, the batch and the rows are those of the last call.
   ACCEL_FN void run(i64 batch, i64 top, i64 left, i64 rows, i64 columns, bool same_rows) const {
     for (i64 first = 0; first < k_.length(); first += depth) {
       const i64 terms = min(depth, k_.length() - first);
-      const auto panel = left_.from(keeps_left_ ? first / depth * left_size : 0);
+      const auto panel = left_.from(keeps_left_ ? panel_start(first / depth) : 0);
       if (!keeps_left_ || !same_rows) pack_left(panel, batch, top, rows, first, terms);
       pack_right(batch, left, columns, first, terms);
       for (i64 c = 0; c < columns; c += tile_columns) {
@@ -80,6 +75,8 @@ class ContractionBlock {
   static constexpr i64 left_at(i64 row, i64 term) {
     return K::left_along_positions ? row * deep_pitch + term : term * pitch + row;
   }
+  /// Panels lie side by side as further rows, in both halves of the space.
+  ACCEL_FN i64 panel_start(i64 number) const { return number % 2 * (left_size / 2) + left_at(number / 2 * height_, 0); }
   /// The columns of each tile make a panel of their own.
   static constexpr i64 right_at(i64 column, i64 term) {
     return (column / tile_columns * depth + term) * tile_columns + column % tile_columns;
@@ -164,6 +161,7 @@ class ContractionBlock {
   typename Left::Columns left_;
   typename Right::Columns right_;
   typename Total::Columns totals_;
+  i64 height_;
   bool keeps_left_;
 };
 
@@ -185,12 +183,11 @@ ACCEL_FN void run_contraction(const K& k) {
   down = divide_up(rows, height);
   across = divide_up(columns, width);
 
-  const i64 panels = Block::left_panels(height, k.length());
-  char* const memory = k.host.allocate(k.host, workers * Block::bytes(panels));
+  char* const memory = k.host.allocate(k.host, workers * Block::bytes);
   if (memory == nullptr) return;
   Tickets tickets;
   k.on_workers(workers, [&](i64 worker) {
-    const Block block(k, memory + worker * Block::bytes(panels), panels);
+    const Block block(k, memory + worker * Block::bytes, height);
     for (i64 task = tickets.take(), last_rows = -1; task < k.batches() * down * across; task = tickets.take()) {
       const i64 top = task / across % down * height, left = task % across * width;
       block.run(task / (down * across), top, left, min(height, rows - top), min(width, columns - left),

@@ -36,6 +36,7 @@ bool is_needed_alike(const ir::Graph& graph, const codegen::Schedule& plan, cons
   return is_sure(graph, plan, node, plan.nodes[node].scope);
 }
 
+/// The node's users may run where it is 0, which is within every range that a read is proved safe by.
 Id under_its_guards(ir::Builder& builder, const codegen::Schedule& plan, Id node) {
   const Id zero = builder.zero(builder[node].type);
   for (codegen::ScopeId id = plan.nodes[node].scope; id != codegen::root_scope; id = plan.scopes[id].parent) {

@@ -1,0 +1,65 @@
+// Arrays that are stacked along a short axis and taken apart again cost what a tuple of arrays does.
+#include <accel/arrange.hpp>
+#include <accel/part.hpp>
+
+#include "support/nofib.hpp"
+
+namespace nofib::components {
+namespace {
+
+using Line = Acc<int, 1>;
+using Rows = Acc<int, 2>;
+
+Matrix<int> numbers(Int rows, Int columns) {
+  return array_of(Shape{rows, columns}, random_between(rows * columns, 1, 99));
+}
+
+/// The launches of one more round.
+template <class Loop>
+Int launches_of_round(const Loop& loop) {
+  const auto launches = [&](int rounds) {
+    const auto before = backend().stats().kernels_launched;
+    run(backend().with({.check = true}), loop(rounds));
+    return static_cast<Int>(backend().stats().kernels_launched - before);
+  };
+  return launches(4) - launches(3);
+}
+
+TEST_CASE("stages that stack their components and pick them again are one pass", "[plan][components][one process]") {
+  const bool is_first = GENERATE(true, false);
+  const Axis axis{is_first ? 0 : 1};
+  const auto slope = [&](const Rows& s) {
+    const Line x = pick(s, 0, axis), y = pick(s, 1, axis), z = pick(s, 2, axis);
+    return stack(10 * (y - x), x * (28 - z) - y, x * y - 3 * z, axis);
+  };
+  const auto start = is_first ? numbers(3, 50) : numbers(50, 3);
+  CHECK(launches_of_round([&](int rounds) {
+          return for_loop(rounds, start, [&](auto, Rows s) {
+            const Rows a = slope(s), b = slope(s + a), c = slope(s + b);
+            return s + a + 2 * b + c * replicate(fold(s * s, 0, _1 + _2, axis), 3, axis);
+          });
+        }) == 0);
+}
+
+TEST_CASE("a loop that needs its stack whole keeps it so, and updates it in place", "[plan][components]") {
+  const auto start = stack(pick(numbers(2, 500), 0, Axis{0}), pick(numbers(2, 500), 1, Axis{0}));
+  const auto scattered = for_loop(9, start, [](auto k, Rows s) {
+    return scatter(unit(s(0, k) + s(1, k)), s, unit(std::tuple{k % 2, k + 1}), _1 + _2);
+  });
+  const auto by_row =
+      for_loop(9, start, [](auto k, Rows s) { return update(s, Part{k % 2, k}, s(0, k + 1) + s(1, k)); });
+  for (const Rows& looped : {scattered, by_row}) {
+    CHECK_NOTHROW(run(backend().with({.check = true}), looped));
+    if (backend().name() != "interpreter") CHECK_THAT(explain(looped).ir, ContainsSubstring(", in place\n"));
+  }
+}
+
+TEST_CASE("a fault among components is that of the first element", "[plan][components][errors]") {
+  const Vector<int> xs{1, 1, 0, 1}, ys{1, 0, 1, 1};
+  const Rows quotients = imap(stack(xs, ys, Axis{1}), [](auto x, auto i, auto j) { return cast<int>(10 * i + j) / x; });
+  expect_error<ArithmeticError>([&] { run(std::tuple{quotients, pick(quotients, 0, Axis{1})}); },
+                                {"division of 11 by zero"});
+}
+
+}  // namespace
+}  // namespace nofib::components
