@@ -215,6 +215,16 @@ TEST_CASE("custom rules serve to any order", "[derivatives]") {
       {2, 4, 6});
 }
 
+TEST_CASE("a check in work with no elements fails no derivative", "[derivatives]") {
+  const Vector<double> x{1, 2, 3};
+  const auto far = [](Int fewer) {
+    return [=](auto a) { return sum(generate(a.size() - fewer, [&](auto i) { return a(7) * a(i); })); };
+  };
+  expect_values<double>(grad(x, far(3)), {0, 0, 0});
+  expect_error<IndexError>([&] { run(grad(x, far(2))); });
+  expect_values<double>(grad(Vector<double>(), [](auto a) { return sum(sin(pad(a, 0, boundary::clamp))); }), {});
+}
+
 TEST_CASE("a missing rule is an error with its line", "[derivatives]") {
   expect_refusal([](const Reals& a) { return sum(doubled_on_host(a)); }, "host_call");
   expect_refusal([](const Reals& a) { return sum(map(a, opaque_cube)); }, "opaque_cube");

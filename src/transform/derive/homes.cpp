@@ -50,9 +50,11 @@ PathId Homes::side(Id select, bool chosen) {
   Term condition = d_.term(choice.condition());
   if (is_checked_by_host(select)) {
     Term& known = host_checks_[choice.condition()];
-    if (!known)
-      known =
-          is_zero(make_term(Op::require, Type::i64, joined({condition, integer(0)}, fault->operands), *fault->site));
+    if (!known) {
+      Term passes = condition;
+      for (const Term& extent : extents_of(space_)) passes = passes | is_zero(extent);
+      known = is_zero(make_term(Op::require, Type::i64, joined({passes, integer(0)}, fault->operands), *fault->site));
+    }
     condition = known;
   }
   return paths_.add({homes_.at(select), condition, chosen, fault, no_id});
