@@ -35,6 +35,15 @@ bool is_read_by_deep_window(const Graph& graph, const Need& need) {
          std::ranges::any_of(taps, [&](Id tap) { return analysis::coordinates_of(space, tap).size() >= fewest_axes; });
 }
 
+/// Has each dividend stand for its quotient.
+Id without_exact_divisions(Builder& b, Id index) {
+  if (b[index].op == Op::divide && b[index].imm == ir::exact_division) return b[index].left();
+  if (b[index].op != Op::ravel) return index;
+  const ir::Ravel ravel(b.graph(), index);
+  const Id row = ravel.row(), column = ravel.column(), width = ravel.width();
+  return b.ravel(without_exact_divisions(b, row), without_exact_divisions(b, column), width);
+}
+
 }  // namespace
 
 int stage_for(const Need& need, const Group* except) {
@@ -78,7 +87,9 @@ bool Fuser::repeats(Id work, const Demand& demand) const {
   Ids variables{group.index};
   if (demand.context.inner && group.position != no_id)
     variables = {group.op == Op::reduce_segments ? no_id : group.row, group.position};
-  return analysis::access_of({graph_, variables}, index).has_reuse;
+  // An update of every second element reads each of its block once, but a vector computes the lanes between them too.
+  const Id counted = context_.costs.at(work).is_light() ? without_exact_divisions(b_, index) : index;
+  return analysis::access_of({graph_, variables}, counted).has_reuse;
 }
 
 bool Fuser::should_inline(Id work, const Need& need) const {

@@ -134,7 +134,8 @@ class OldLines {
       if (saved.extent == no_id || nesting_.is_nested(saved.extent) || needs_array({saved.extent, saved.checks}))
         return false;
       const Id size = ir::array_size(graph_, read.array());
-      const bool is_factor = saved.extent != size && b_.cofactor(size, saved.extent) != no_id;
+      if (saved.extent == size) return false;
+      const bool is_factor = b_.cofactor(size, saved.extent) != no_id;
       // The size of guarded work may be nonsense where it is not needed.
       const bool is_line = graph_[read.index()].op == Op::ravel &&
                            !(may_be_fused(work) && ir::Generate(graph_, work).storage() == ir::Storage::guarded);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/nesting.hpp"
 #include "analysis/rounding.hpp"
 #include "passes/passes.hpp"
 #include "passes/short_folds.hpp"
@@ -25,8 +26,7 @@ class FoldLoop {
 
   Ids totals() {
     const auto element = [&](Id position) { return ir::apply(b_, element_, std::array{position}); };
-    if (const Int length = b_.graph().integer(length_).value_or(0); length > 0 && is_small(length))
-      return unrolled_fold(b_, length, combiner_, seed_, element);
+    if (is_small()) return unrolled_fold(b_, b_.graph().integer(length_).value(), combiner_, seed_, element);
     // Blocks of blocks, as far as the length may need them.
     Int step = 1;
     if (analysis::rounds(b_.graph(), b_.graph().results_of(combiner_))) {
@@ -36,12 +36,12 @@ class FoldLoop {
     return in_blocks(b_.integer(0), length_, step, seed_, element);
   }
 
- private:
   /// Written out, a short fold is plain code that can be tiled, vectorised and fused.
-  [[nodiscard]] bool is_small(Int length) const {
+  [[nodiscard]] bool is_small() const {
     constexpr Int longest = 16;
     constexpr Int most_nodes = 256;
-    if (length > longest) return false;
+    const Int length = b_.graph().integer(length_).value_or(0);
+    if (length <= 0 || length > longest) return false;
     const Graph& graph = b_.graph();
     const Ids code = ir::reachable(graph, std::array{element_, combiner_}, [&](Id id) {
       return ir::is_scalar_code(graph, id) && (!graph.is_closed(id) || graph[id].op == Op::lambda);
@@ -49,6 +49,7 @@ class FoldLoop {
     return length * std::ssize(code) <= most_nodes;
   }
 
+ private:
   /// Combines the elements from `start` to `stop`, each `step` of them apart.
   Ids in_blocks(Id start, Id stop, Int step, const Ids& seed, const std::function<Ids(Id)>& element) {
     if (step == 1) return loop(start, stop, 1, seed, element);
@@ -85,13 +86,18 @@ class FoldLoop {
 }  // namespace
 
 Module sequentialise_folds(const Module& module, const Settings& /*settings*/) {
+  const Graph& graph = module.graph;
+  const analysis::Nesting nesting(graph);
   Rewriter out(module);
   return out.run([&](Id old) {
-    const auto fold = ir::match<ir::Reduce>(module.graph, old);
-    if (!fold || fold->kind() == ir::FoldKind::parallel || fold->kind() == ir::FoldKind::tiled)
-      return out.copy_through_tuples(old);
+    const auto fold = ir::match<ir::Reduce>(graph, old);
+    if (!fold || fold->kind() == ir::FoldKind::tiled) return out.copy_through_tuples(old);
     const Node node = out.translated(old);
-    return out.tuple(FoldLoop(out, ir::Reduce(out.graph(), node)).totals());
+    FoldLoop loop(out, ir::Reduce(out.graph(), node));
+    // One short fold in each round of a loop is not worth threads, and as plain code it lets rounds share a launch.
+    const bool is_of_round = !graph.is_closed(old) && !nesting.is_nested(old);
+    if (fold->kind() == ir::FoldKind::parallel && !(is_of_round && loop.is_small())) return out.make(node);
+    return out.tuple(loop.totals());
   });
 }
 

@@ -12,7 +12,7 @@ using ir::Op;
 
 LaneStrides::LaneStrides(const ir::Graph& graph, const ir::Ids& roots, Id lane, const Tuning& tuning,
                          const codegen::Names& columns, Stride step)
-    : graph_(&graph), shortest_run_(tuning.loops.shortest_run) {
+    : graph_(&graph), shortest_run_(tuning.loops.shortest_run), roots_(roots) {
   nodes_ = ir::reachable(graph, roots, [&](Id id) { return !columns.contains(id) && !is_variable(graph[id]); });
   std::ranges::copy_if(nodes_, std::back_inserter(loops_), [&](Id id) { return graph[id].op == Op::iterate; });
   for (const Id id : loops_) loop_of_binder_.emplace(ir::Loop(graph, id).binder(), id);
@@ -73,11 +73,26 @@ Stride LaneStrides::derive(const ir::Node& node) const {
   return analysis::stride_from_operands(*graph_, node, [&](Id id) { return of(id); });
 }
 
+bool LaneStrides::takes_every_second(Id index) const {
+  const ir::Node& node = (*graph_)[index];
+  if (node.op == Op::multiply) return of(node.left()) == Stride::rising && graph_->integer(node.right()) == 2;
+  if (node.op == Op::add)
+    return is_uniform(node.right()) ? takes_every_second(node.left())
+                                    : is_uniform(node.left()) && takes_every_second(node.right());
+  const auto ravel = ir::match<ir::Ravel>(*graph_, index);
+  return ravel && is_uniform(ravel->row()) && is_uniform(ravel->width()) && takes_every_second(ravel->column());
+}
+
 ir::Ids LaneStrides::gathers() const {
   ir::Ids reads;
   std::ranges::copy_if(nodes_, std::back_inserter(reads), [&](Id id) {
     return (*graph_)[id].op == Op::read && of(ir::Read(*graph_, id).index()) == Stride::varying;
   });
+  const auto skips = [&](Id read) { return takes_every_second(ir::Read(*graph_, read).index()); };
+  if (std::ranges::none_of(reads, skips)) return reads;
+  // Under a guard, LLVM gathers them after all.
+  const ir::Ids unguarded = codegen::unconditional_reads(*graph_, roots_);
+  std::erase_if(reads, [&](Id read) { return skips(read) && std::ranges::binary_search(unguarded, read); });
   return reads;
 }
 

@@ -35,11 +35,13 @@ class LaneStrides {
 
  private:
   [[nodiscard]] bool is_split(const ir::Node& node) const;
+  /// Two loads and a shuffle read such elements.
+  [[nodiscard]] bool takes_every_second(ir::Id index) const;
   [[nodiscard]] Stride derive(const ir::Node& node) const;
 
   const ir::Graph* graph_;
   Int shortest_run_;
-  ir::Ids nodes_, loops_, splits_;
+  ir::Ids roots_, nodes_, loops_, splits_;
   std::unordered_map<ir::Id, Stride> strides_;
   std::unordered_map<ir::Id, ir::Id> loop_of_binder_;
   std::unordered_map<ir::Id, bool> harmless_;
