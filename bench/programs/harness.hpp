@@ -34,6 +34,7 @@ using Programs = std::vector<Program>;
 Programs contraction_programs();
 Programs deepbench_programs();
 Programs difference_programs();
+Programs component_programs();
 Programs factorisation_programs();
 Programs fluid_programs();
 Programs gradbench_programs();

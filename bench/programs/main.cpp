@@ -17,8 +17,8 @@ Programs all_programs() {
   for (const auto group :
        {solver_programs, fluid_programs, particle_programs, graph_programs, table_programs, selection_programs,
         learning_programs, product_programs, factorisation_programs, recurrence_programs, difference_programs,
-        contraction_programs, deepbench_programs, linalg_programs, short_spelling_programs, pair_programs,
-        gradient_programs, gradbench_programs}) {
+        component_programs, contraction_programs, deepbench_programs, linalg_programs, short_spelling_programs,
+        pair_programs, gradient_programs, gradbench_programs}) {
     for (const Program& program : group()) all.push_back(program);
   }
   return all;

@@ -41,6 +41,21 @@ TEST_CASE("stages that stack their components and pick them again are one pass",
         }) == 0);
 }
 
+TEST_CASE("a loop takes the short axis of a large input apart, and other shapes still run",
+          "[plan][components][one process]") {
+  const auto pulled = [](const Rows& start, const Exp<int>& rounds) {
+    return for_loop(rounds, start,
+                    [](auto, Rows x) { return x - replicate(fold(x * x, 0, _1 + _2, Axis{1}), x.extent(1), Axis{1}); });
+  };
+  CHECK(launches_of_round([&](int rounds) { return pulled(numbers(400, 3), rounds); }) == 0);
+  const auto compiled = compile([&](Rows x) { return pulled(x, 3); });
+  for (const Int width : {3, 2, 4, 7, 3, 0, 1}) {
+    CAPTURE(width);
+    const Matrix<int> start = numbers(600, width);
+    expect_values(compiled(start), run(Backend::interpreter(), pulled(start, 3)).to_vector());
+  }
+}
+
 TEST_CASE("a loop that needs its stack whole keeps it so, and updates it in place", "[plan][components]") {
   const auto start = stack(pick(numbers(2, 500), 0, Axis{0}), pick(numbers(2, 500), 1, Axis{0}));
   const auto scattered = for_loop(9, start, [](auto k, Rows s) {

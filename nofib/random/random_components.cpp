@@ -142,7 +142,8 @@ TEST_CASE("random programs on components agree with the interpreter", "[random][
   INFO("ACCEL_RANDOM_SEED=" << seed << " ACCEL_RANDOM_COUNT=1");
 
   Dice dice(~seed);
-  const Int components = dice.pick(std::array{2, 3, 3, 5}), height = dice.between(2, 7), width = dice.between(0, 6);
+  const Int components = dice.pick(std::array{2, 3, 3, 5}), height = dice.between(2, 7),
+            width = dice.one_in(4) ? 260 : dice.between(0, 6);
   const int axis = dice.one_in(2) ? 0 : 2;
   const Shape shape = axis == 0 ? Shape{components, height, width} : Shape{width, height, components};
   const Array<std::uint32_t, 3> start = run(Backend::interpreter(), random_bits(shape, seed));

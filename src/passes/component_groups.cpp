@@ -20,10 +20,14 @@ class ComponentGroups {
       if (const auto axis = graph_[id].op == Op::generate ? stacked_axis(id) : std::nullopt)
         stacks.emplace_back(id, *axis);
     }
+    for (const Id id : order_) {
+      if (const auto axis = graph_[id].op == Op::read ? innermost_axis_taken_apart({graph_, id}) : std::nullopt)
+        stacks.emplace_back(ir::Read(graph_, id).array(), *axis);
+    }
     if (stacks.empty()) return {};
     find_links();
     for (const auto& [stack, axis] : stacks) {
-      for (add(stack, axis, stack); !pending_.empty();) {
+      for (add(owner_of(stack), axis, stack); !pending_.empty();) {
         const Id member = pending_.back();
         pending_.pop_back();
         spread_from(member);
@@ -58,6 +62,15 @@ class ComponentGroups {
       if (axis && (axis->count <= few_components || count + 1 >= axis->count)) return axis;
     }
     return std::nullopt;
+  }
+
+  /// In a loop: where a read picks one of a few innermost components, or runs over them alone, as a norm does.
+  [[nodiscard]] std::optional<ComponentAxis> innermost_axis_taken_apart(const ir::Read& read) {
+    const auto ravel = ir::match<ir::Ravel>(graph_, read.index());
+    const Int count = ravel ? graph_.integer(ravel->width()).value_or(0) : 0;
+    if (count < 2 || count > few_components || graph_.is_closed(read.array())) return std::nullopt;
+    const bool is_apart = graph_.integer(ravel->column()) || graph_[ravel->column()].op == Op::index;
+    return is_apart ? std::optional(ComponentAxis{count, b_.integer(1)}) : std::nullopt;
   }
 
   void find_links() {
@@ -116,11 +129,11 @@ class ComponentGroups {
   /// Notes the axes of what it reads. False if it has to stay whole: its first fault must be that of its first element.
   bool take_apart(Id generate, const ComponentAxis& axis, Id size) {
     if (ir::Generate(graph_, generate).storage() == ir::Storage::guarded) return false;
-    const Id component = b_.variable(b_.integer(axis.count)), rest = b_.variable(size);
+    const Id component = b_.variable(b_.integer(axis.count)), rest = b_.index(b_.binder(), size);
     const Id position = axis.position(b_, {component, rest});
     const Ids code = ir::scalar_code(graph_, ir::apply(b_, ir::Generate(graph_, generate).elements(), Ids{position}));
     const auto uses = [&](Id id, Id variable) {
-      return graph_.depends_on(id, ir::Variable(graph_, variable).binder());
+      return ir::is_variable(graph_[variable]) && graph_.depends_on(id, ir::Variable(graph_, variable).binder());
     };
     const auto is_obstacle = [&](Id id) {
       const Op op = graph_[id].op;

@@ -1,4 +1,5 @@
-// Finds the arrays that have the same short axis as some stack of arrays, through the work and the loops between them.
+// Finds the arrays that have the same short axis as one that is stacked or taken apart, through the work and the loops
+// between them.
 #pragma once
 
 #include <map>

@@ -29,7 +29,7 @@ Module run_passes(const ir::Program& program, const Settings& settings) {
       {separate_guarded_work},
       {unnest},
       {canonicalise_indices},
-      {split_components, {Op::select}},
+      {split_components, {Op::select, Op::loop}},
       {drop_empty_searches, {Op::reduce}},
       {merge_short_folds, {Op::reduce}},
       {route_products, {Op::reduce, Op::call, Op::iterate}},

@@ -126,7 +126,7 @@ class ComponentSplitter {
     const ComponentAxis axis = axis_of(member);
     const Id size = out_.early_copy(member.size), elements = ir::Generate(out_.graph(), node).elements();
     const ir::Storage storage = ir::Generate(out_.graph(), node).storage();
-    const Id component = out_.variable(out_.integer(axis.count)), rest = out_.variable(size);
+    const Id component = out_.variable(out_.integer(axis.count)), rest = out_.index(out_.binder(), size);
     const Ids values = resolved_code(ir::apply(out_, elements, Ids{axis.position(out_, {component, rest})}), component);
     Ids parts;
     for (Int k = 0; k < axis.count; ++k) {

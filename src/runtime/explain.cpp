@@ -44,6 +44,9 @@ Explanation explain_terms(const Backend& backend, std::span<const ArrayTerm> res
   analysis::check_nesting(imported.program, *bindings.sites);
   passes::Settings settings = runtime::settings_for(imported.program, bindings.scalars, backend.options());
   settings.true_conditions = analysis::CheckProver(imported.program.graph).true_conditions(bindings.scalars);
+  for (const auto& [position, extent] :
+       analysis::ShortExtents(imported.program.graph, settings.input_shapes).of(bindings.scalars))
+    settings.baked[position] = extent;
   if (const runtime::Device* device = BackendAccess::engine(backend).heap()->device())
     runtime::adapt_to(*device, settings);
   plan::Plan plan = plan::make_plan(imported.program, settings);

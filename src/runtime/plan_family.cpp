@@ -1,5 +1,6 @@
 // Some facts are known only in a run, and decide how reads can be fused and vectorised: along which axes an argument is
-// broadcast, and which checks cannot fail. The first sets of such facts get plans of their own; the last assumes none.
+// broadcast, which of its axes hold a few components, and which checks cannot fail. The first sets of such facts get
+// plans of their own; the last assumes none.
 #include "runtime/plan_family.hpp"
 
 #include <algorithm>
@@ -68,12 +69,14 @@ PlanFamily::PlanFamily(std::shared_ptr<const ir::Program> program, passes::Setti
       settings_(std::move(settings)),
       device_(device),
       broadcast_extents_(find_broadcast_extents(program_->graph)),
+      short_extents_(program_->graph, settings_.input_shapes),
       prover_(program_->graph),
-      only_(broadcast_extents_.empty() && !prover_.has_checks() ? make({}, {}) : nullptr) {}
+      only_(broadcast_extents_.empty() && !short_extents_.are_possible() && !prover_.has_checks() ? make({}, {})
+                                                                                                  : nullptr) {}
 
 ExecutablePtr PlanFamily::plan_for(std::span<const ir::Bits> scalars, passes::Choices choices) const {
   if (only_ && choices == passes::Choices{}) return only_;
-  Assumptions facts{{}, prover_.true_conditions(scalars)};
+  Assumptions facts{{}, prover_.true_conditions(scalars), short_extents_.of(scalars)};
   for (const std::size_t position : broadcast_extents_) facts.ones.push_back(scalars[position] == 1);
 
   const std::lock_guard lock(mutex_);
@@ -94,6 +97,7 @@ std::size_t PlanFamily::choose(Assumptions facts) const {
   for (std::size_t k = 0; !has_room && k < assumptions_.size(); ++k) {
     const Assumptions& known = assumptions_[k];
     if ((known.ones.empty() || known.ones == facts.ones) &&
+        std::ranges::includes(facts.short_extents, known.short_extents) &&
         std::includes(facts.true_conditions.begin(), facts.true_conditions.end(), known.true_conditions.begin(),
                       known.true_conditions.end())) {
       return k;
@@ -115,6 +119,7 @@ ExecutablePtr PlanFamily::make(const Assumptions& assumptions, const passes::Cho
       settings.never_one.push_back(broadcast_extents_[k]);
     }
   }
+  for (const auto& [position, extent] : assumptions.short_extents) settings.baked[position] = extent;
   auto executable = std::make_shared<const Executable>(plan::make_plan(*program_, settings), device_);
   if (logs(Topic::ir)) log(Topic::ir, plan::to_text(executable->plan()));
   return executable;

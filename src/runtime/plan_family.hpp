@@ -6,6 +6,7 @@
 #include <set>
 
 #include "analysis/check_prover.hpp"
+#include "analysis/short_extents.hpp"
 #include "runtime/executable.hpp"
 
 namespace accel::runtime {
@@ -29,6 +30,7 @@ class PlanFamily {
   struct Assumptions {
     std::vector<bool> ones;  ///< Which of `broadcast_extents_` are 1; empty if nothing is assumed of them.
     ir::Ids true_conditions;
+    analysis::ShortExtents::Values short_extents;
 
     bool operator==(const Assumptions&) const = default;
   };
@@ -41,6 +43,7 @@ class PlanFamily {
   passes::Settings settings_;
   Device& device_;
   std::vector<std::size_t> broadcast_extents_;  ///< Positions among the scalars.
+  analysis::ShortExtents short_extents_;
   analysis::CheckProver prover_;
   ExecutablePtr only_;  ///< Set if there is nothing to assume.
   mutable std::mutex mutex_;

@@ -1,6 +1,7 @@
 """The whole programs in JAX, PyTorch and CuPy. Importing a subject registers its workloads."""
 
 from . import (
+    components,
     contractions,
     deepbench,
     differences,
@@ -20,6 +21,7 @@ from . import (
 )
 
 __all__ = [
+    "components",
     "contractions",
     "deepbench",
     "differences",
