@@ -9,18 +9,21 @@ namespace accel::analysis {
 namespace {
 
 /// As `Builder::cofactor`, through products of products.
-Id exact_quotient(Builder& b, Id product, Id factor) {
+Id exact_quotient(Builder& b, Id product, Id factor, int depth = 0) {
+  constexpr int most_axes = 8;
   if (product == no_id || b.graph().integer(factor) == 1) return product;
   if (product == factor) return b.integer(1);
   if (const Id rest = b.cofactor(product, factor); rest != no_id) return rest;
+  if (depth == most_axes) return no_id;
   if (b[factor].op == Op::multiply) {
     const Id left = b[factor].left(), right = b[factor].right();
-    return exact_quotient(b, exact_quotient(b, product, left), right);
+    return exact_quotient(b, exact_quotient(b, product, left, depth + 1), right, depth + 1);
   }
   if (b[product].op != Op::multiply) return no_id;
   const Id left = b[product].left(), right = b[product].right();
-  if (const Id rest = exact_quotient(b, left, factor); rest != no_id) return b.binary(Op::multiply, rest, right);
-  const Id rest = exact_quotient(b, right, factor);
+  if (const Id rest = exact_quotient(b, left, factor, depth + 1); rest != no_id)
+    return b.binary(Op::multiply, rest, right);
+  const Id rest = exact_quotient(b, right, factor, depth + 1);
   return rest == no_id ? no_id : b.binary(Op::multiply, left, rest);
 }
 
