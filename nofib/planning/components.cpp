@@ -1,5 +1,6 @@
 // Arrays that are stacked along a short axis and taken apart again cost what a tuple of arrays does.
 #include <accel/arrange.hpp>
+#include <accel/give_up.hpp>
 #include <accel/part.hpp>
 
 #include "support/nofib.hpp"
@@ -12,6 +13,12 @@ using Rows = Acc<int, 2>;
 
 Matrix<int> numbers(Int rows, Int columns) {
   return array_of(Shape{rows, columns}, random_between(rows * columns, 1, 99));
+}
+
+int count_of(const std::string& text, const std::string& ir) {
+  int count = 0;
+  for (auto at = ir.find(text); at != std::string::npos; at = ir.find(text, at + 1)) ++count;
+  return count;
 }
 
 /// The launches of one more round.
@@ -67,6 +74,30 @@ TEST_CASE("a loop that needs its stack whole keeps it so, and updates it in plac
     CHECK_NOTHROW(run(backend().with({.check = true}), looped));
     if (backend().name() != "interpreter") CHECK_THAT(explain(looped).ir, ContainsSubstring(", in place\n"));
   }
+}
+
+TEST_CASE("rows are updated in place, and a history leaves its loop's components apart",
+          "[plan][components][one process]") {
+  if (backend().name() == "interpreter") return;
+  const auto few_rows =
+      compile([](Rows a) { return for_loop(4, a, [](auto k, Rows s) { return update(s, Part{k + 1, 2}, s(k, 0)); }); });
+  Matrix<int> big = run(use(numbers(100'000, 3)) + 0);
+  const int moved = big.at(3, 0);
+  CHECK(count_of("map kernel",
+                 explain(for_loop(4, big, [](auto k, Rows s) { return update(s, Part{k + 1, 2}, s(k, 0)); })).ir) <= 2);
+  CHECK(few_rows(give_up(big)).at(4, 2) == moved);
+
+  const auto with_history = [](int rounds) {
+    const auto step = [](auto k, auto state) {
+      const auto [y, history] = state;
+      const Line a = pick(y, 0, Axis{1}), b = pick(y, 1, Axis{1});
+      const Rows next = y + stack(a * b, b - a, Axis{1}) * replicate(fold(y * y, 0, _1 + _2, Axis{1}), 2, Axis{1});
+      return std::tuple{next, update(history, Part{k}, next)};
+    };
+    return std::get<1>(for_loop(rounds, std::tuple{use(numbers(50, 2)), fill(Shape{40, 50, 2}, 0)}, step));
+  };
+  CHECK(launches_of_round(with_history) <= 2);
+  CHECK(count_of(", in place\n", explain(with_history(4)).ir) == 3);
 }
 
 TEST_CASE("a fault among components is that of the first element", "[plan][components][errors]") {

@@ -73,7 +73,7 @@ TEST_CASE("the CPU multiplies matrices without CBLAS") {
   const Int k = GENERATE(0, 3, 133);
   runtime::Counters counters;
   cpu::Matmul multiplier(counters);
-  cpu::Execution execution(*team, runtime::allocate_host);
+  cpu::Execution execution(*team, 1, runtime::allocate_host);
   const auto expect = [&](ir::Type type, const auto& a, const auto& b) {
     const auto left = interpreted(a), right = interpreted(b), wanted = interpreted(matmul(a, b));
     auto found = wanted;

@@ -40,7 +40,7 @@ TEST_CASE("the CPU does linear algebra without LAPACK", "[linalg]") {
   constexpr Int m = 40, n = 34;
   runtime::Counters counters;
   cpu::Linalg linalg(counters);
-  cpu::Execution execution(cpu::Team(0), runtime::allocate_host);
+  cpu::Execution execution(cpu::Team(0), 1, runtime::allocate_host);
   const std::vector<double> a = uneven_numbers(m * n);
   std::vector<double> u(m * n), s(n), vh(n * n);
   linalg.run({{1, m, n, 1}, LinalgRoutine::svd, ir::Type::f64, a.data(), nullptr, {u.data(), s.data(), vh.data()}},
@@ -56,7 +56,7 @@ TEST_CASE("LAPACK stays within the memory that it is given", "[linalg]") {
   const auto gpu = emulated_gpu();
   runtime::Counters counters;
   cpu::Linalg linalg(counters);
-  cpu::Execution execution(cpu::Team(1), allocator_of(*gpu));
+  cpu::Execution execution(cpu::Team(1), 1, allocator_of(*gpu));
   std::vector<std::complex<float>> a, u(m * n), vh(n * n);
   for (const double turn : uneven_numbers(m * n)) a.push_back(std::polar(1.0F, static_cast<float>(6 * turn)));
   std::vector<float> s(n);

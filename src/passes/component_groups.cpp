@@ -4,17 +4,19 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/sparse_updates.hpp"
+
 namespace accel::passes {
 namespace {
 
 using analysis::ComponentAxis;
 
-class ComponentGroups {
+class GroupFinder {
  public:
-  ComponentGroups(Builder& builder, const Ids& roots)
+  GroupFinder(Builder& builder, const Ids& roots)
       : b_(builder), graph_(builder.graph()), order_(ir::reachable(graph_, roots)) {}
 
-  std::map<Id, GroupMember> find() && {
+  ComponentGroups find() && {
     std::vector<std::pair<Id, ComponentAxis>> stacks;
     for (const Id id : order_) {
       if (const auto axis = graph_[id].op == Op::generate ? stacked_axis(id) : std::nullopt)
@@ -25,6 +27,7 @@ class ComponentGroups {
         stacks.emplace_back(ir::Read(graph_, id).array(), *axis);
     }
     if (stacks.empty()) return {};
+    sparse_ = analysis::find_sparse_updates(b_, order_);
     find_links();
     for (const auto& [stack, axis] : stacks) {
       for (add(owner_of(stack), axis, stack); !pending_.empty();) {
@@ -33,7 +36,7 @@ class ComponentGroups {
         spread_from(member);
       }
     }
-    return std::move(members_);
+    return {std::move(members_), std::move(sparse_)};
   }
 
  private:
@@ -120,7 +123,7 @@ class ComponentGroups {
   }
 
   void add(Id id, const ComponentAxis& axis, Id group) {
-    const Id size = members_.contains(id) ? no_id : axis.size_of_one(b_, size_of_member(id));
+    const Id size = members_.contains(id) || sparse_.contains(id) ? no_id : axis.size_of_one(b_, size_of_member(id));
     if (size == no_id || (graph_[id].op == Op::generate && !take_apart(id, axis, size))) return;
     members_.emplace(id, GroupMember{axis, size, group});
     pending_.push_back(id);
@@ -171,6 +174,7 @@ class ComponentGroups {
   Builder& b_;
   const Graph& graph_;
   Ids order_, pending_;
+  std::set<Id> sparse_;
   std::set<Id> twins_;             ///< Parameters of one slot that spell its size differently.
   std::map<Id, Id> states_;        ///< The parameter for each result of a loop.
   std::multimap<Id, Id> carried_;  ///< Between a parameter and its first and next values, both ways.
@@ -181,8 +185,6 @@ class ComponentGroups {
 
 }  // namespace
 
-std::map<Id, GroupMember> find_component_groups(Builder& builder, const Ids& roots) {
-  return ComponentGroups(builder, roots).find();
-}
+ComponentGroups find_component_groups(Builder& builder, const Ids& roots) { return GroupFinder(builder, roots).find(); }
 
 }  // namespace accel::passes

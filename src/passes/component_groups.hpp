@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "analysis/components.hpp"
 #include "passes/module.hpp"
@@ -15,7 +16,12 @@ struct GroupMember {
   Id group = no_id;
 };
 
-/// By `generate`, and by the parameter of an array loop. The builder's graph is that of the roots, and gains nodes.
-std::map<Id, GroupMember> find_component_groups(Builder& builder, const Ids& roots);
+struct ComponentGroups {
+  std::map<Id, GroupMember> members;  ///< By `generate`, and by the parameter of an array loop.
+  std::set<Id> sparse;                ///< What is no member, as its updates in place cost less than one pass.
+};
+
+/// The builder's graph is that of the roots, and gains nodes.
+ComponentGroups find_component_groups(Builder& builder, const Ids& roots);
 
 }  // namespace accel::passes

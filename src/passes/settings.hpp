@@ -54,6 +54,7 @@ struct Settings {
   bool fuse = true;
   bool checked = false;  ///< The results will be compared with the interpreter's.
   bool fused_multiply_add = true;
+  bool has_memory_limit = false;
   bool has_register_tiles = false;  ///< The device computes once what the results of one thread share.
   bool has_tensor_tiles = false;    ///< Its tiles of 16-bit floats run on tensor cores.
   bool has_few_threads = false;     ///< So that a few tiles keep it busy.

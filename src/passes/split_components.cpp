@@ -26,8 +26,10 @@ class ComponentSplitter {
   }
 
   /// For the result of `run`: the groups that nothing takes apart, or that a loop would have to put together.
-  [[nodiscard]] std::set<Id> unprofitable(const Module& result) const {
+  [[nodiscard]] std::set<Id> unprofitable(const Module& result, const std::set<Id>& sparse) const {
     const Graph& graph = result.graph;
+    std::set<Id> updates;
+    for (const Id old : sparse) updates.insert(out_.mapped(old));
     std::set<Id> groups;
     for (const auto& [id, member] : members_) {
       if (!gaining_.contains(member.group) || losing_.contains(member.group)) groups.insert(member.group);
@@ -37,7 +39,7 @@ class ComponentSplitter {
       if (split != splits_.end() && !graph.is_closed(id)) groups.insert(split->second.group);
     };
     for (const Id id : ir::reachable(graph, result.roots())) {
-      if (!ir::is_array_work(graph[id].op)) continue;
+      if (!ir::is_array_work(graph[id].op) || updates.contains(id)) continue;
       const Ids code = ir::scalar_code(graph, graph[id].operands);
       // A fold reads the components where they are.
       const bool folds = std::ranges::any_of(code, [&](Id k) { return graph[k].op == Op::reduce; });
@@ -249,16 +251,18 @@ class ComponentSplitter {
 Module split_components(const Module& module, const Settings& settings) {
   constexpr Int most_arrays = 4096;
   constexpr int most_attempts = 3;
-  if (!settings.fuse) return module;
+  // Taking a loop's state apart and putting it together needs room for a second copy.
+  if (!settings.fuse || settings.has_memory_limit) return module;
   Module extended = module;
   Builder builder(extended.graph);
-  Members members = find_component_groups(builder, extended.roots());
+  ComponentGroups groups = find_component_groups(builder, extended.roots());
+  Members& members = groups.members;
   Int arrays = 0;
   for (const auto& [id, member] : members) arrays += member.axis.count;
   for (int attempt = 0; attempt < most_attempts && !members.empty() && arrays <= most_arrays; ++attempt) {
     ComponentSplitter splitter(extended, members);
     const Module result = splitter.run();
-    const std::set<Id> unprofitable = splitter.unprofitable(result);
+    const std::set<Id> unprofitable = splitter.unprofitable(result, groups.sparse);
     if (unprofitable.empty()) return prune_leaves(result, settings);
     std::erase_if(members, [&](const auto& member) { return unprofitable.contains(member.second.group); });
   }

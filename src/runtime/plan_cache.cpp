@@ -18,9 +18,9 @@ std::size_t hash_of_program(const ir::Program& program) {
 }
 
 bool has_options(const passes::Settings& settings, const Options& options) {
-  return settings.bounds_checks == options.bounds_checks && settings.fast_math == options.fast_math &&
-         settings.fuse == options.fuse && settings.checked == options.check &&
-         settings.fused_multiply_add == options.fused_multiply_add;
+  return settings.has_memory_limit == (options.memory_limit != 0) && settings.bounds_checks == options.bounds_checks &&
+         settings.fast_math == options.fast_math && settings.fuse == options.fuse &&
+         settings.checked == options.check && settings.fused_multiply_add == options.fused_multiply_add;
 }
 
 bool has_numbers(const passes::Settings& settings, std::span<const ir::Bits> scalars) {
@@ -48,6 +48,7 @@ std::map<std::size_t, std::size_t> repeated_floats(const ir::Program& program, s
 passes::Settings settings_for(const ir::Program& program, std::span<const ir::Bits> scalars, const Options& options) {
   passes::Settings settings{
       {}, {}, options.bounds_checks, options.fast_math, options.fuse, options.check, options.fused_multiply_add};
+  settings.has_memory_limit = options.memory_limit != 0;
   settings.baked.resize(scalars.size());
   for (std::size_t k = 0; k < scalars.size(); ++k) {
     if (program.bakeable[k]) settings.baked[k] = scalars[k];
