@@ -3,6 +3,7 @@
 #include <accel/detail/untyped_parts.hpp>
 
 #include "front/indexing.hpp"
+#include "ir/views.hpp"
 
 namespace accel::detail::untyped {
 namespace {
