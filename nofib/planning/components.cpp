@@ -100,11 +100,13 @@ TEST_CASE("rows are updated in place, and a history leaves its loop's components
   CHECK(count_of(", in place\n", explain(with_history(4)).ir) == 3);
 }
 
-TEST_CASE("a fault among components is that of the first element", "[plan][components][errors]") {
+TEST_CASE("a fault among components is that of the first element", "[plan][components][errors][one process]") {
+  // Any of a GPU's threads may report first.
+  const bool has_order = !backend().name().starts_with("cuda");
   const Vector<int> xs{1, 1, 0, 1}, ys{1, 0, 1, 1};
   const Rows quotients = imap(stack(xs, ys, Axis{1}), [](auto x, auto i, auto j) { return cast<int>(10 * i + j) / x; });
   expect_error<ArithmeticError>([&] { run(std::tuple{quotients, pick(quotients, 0, Axis{1})}); },
-                                {"division of 11 by zero"});
+                                {has_order ? "division of 11 by zero" : "by zero"});
 }
 
 }  // namespace
