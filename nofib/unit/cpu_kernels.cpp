@@ -1,6 +1,8 @@
 // What the CPU backend promises beyond right answers: vector loops, and the same bits however the work is shared.
 #include <accel/accel.hpp>
 
+#include <malloc.h>
+
 #include <cmath>
 #include <random>
 
@@ -49,6 +51,22 @@ void expect_within_two_ulps(const Vector<T>& arguments, const Acc<T, 1>& results
 }
 
 }  // namespace
+
+TEST_CASE("a loop of small arrays reuses the C library's memory") {
+  if (!has_cpu()) return;
+  const auto step = [](auto, auto state) {
+    const auto [now, before] = state;
+    return std::tuple{gather(now, cast<Int>(before)), now};
+  };
+  const auto looped = compile(Backend::cpu(1), [&](Acc<float, 1> a, Exp<int> rounds) {
+    return std::get<0>(for_loop(rounds, std::tuple{a, a}, step));
+  });
+  const Vector<float> start(std::vector<float>(2049));
+  looped(start, 2);
+  const std::size_t before = ::mallinfo2().arena;
+  for (int call = 0; call < 30; ++call) looped(start, 4096);
+  CHECK(::mallinfo2().arena <= before + (8U << 20U));
+}
 
 TEST_CASE("a read that a row's lanes share is made once, and only if they need it") {
   if (!has_cpu()) return;

@@ -25,13 +25,23 @@ class MappedBuffer final : public Buffer {
   Mapping mapping_;
 };
 
+/// It aligns a plain block. glibc's `memalign` may never reuse one that it gave, so a loop's memory would grow each
+/// round.
 class SmallBuffer final : public Buffer {
  public:
-  explicit SmallBuffer(std::size_t bytes) : Buffer(::operator new(rounded_up(bytes, 16), alignment), bytes) {}
-  ~SmallBuffer() override { ::operator delete(address(), alignment); }
+  explicit SmallBuffer(std::size_t bytes)
+      : SmallBuffer(::operator new(rounded_up(bytes, 16) + alignment - 16), bytes) {}
+  ~SmallBuffer() override { ::operator delete(block_); }
 
  private:
-  static constexpr std::align_val_t alignment{64};
+  static constexpr std::size_t alignment = 64;
+  static_assert(__STDCPP_DEFAULT_NEW_ALIGNMENT__ >= 16);
+
+  SmallBuffer(void* block, std::size_t bytes)
+      : Buffer(static_cast<char*>(block) + (-reinterpret_cast<std::uintptr_t>(block) % alignment), bytes),
+        block_(block) {}
+
+  void* block_;
 };
 
 }  // namespace
