@@ -47,7 +47,7 @@ def main() -> int:
     compiler = sys.argv[1:]
     baseline = "".join(f"#include <{header}>\n" for header in standard_headers()) + "int main() {}\n"
     texts = (baseline, DOT_PRODUCT, DOT_PRODUCT.replace("accel/accel.hpp", "accel/all.hpp"))
-    rounds = [[seconds_to_compile(compiler, text) for text in texts] for _ in range(2)]
+    rounds = [[seconds_to_compile(compiler, text) for text in texts] for _ in range(4)]
     standard, dot, with_all = (min(times) for times in zip(*rounds, strict=True))
     print(f"the standard headers take {standard:.2f} s and the dot product {dot:.2f} s: {dot / standard:.2f} times")
     print(f"with all.hpp it takes {with_all:.2f} s: {with_all / dot:.2f} times that")
